@@ -1,0 +1,107 @@
+"""The contract that every method keeps: declared parameters, and one step."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from .arguments import Array, finite_array
+from .oracle import Oracle
+
+Value = Any
+"""A parameter's value: a number, or an array of them for a whole grid."""
+
+Step = tuple[Array, Array, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameter:
+    """`low` to `high` is the range of sliders and searches. Values outside it are still valid."""
+
+    default: float | None
+    low: float
+    high: float
+    log: bool = False
+    minimum: float | None = None
+    symbol: str = ""
+    help: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.low < self.high or (self.log and self.low <= 0):
+            raise ValueError("a parameter needs low < high, and low > 0 on a log scale")
+
+
+STEPSIZE = Parameter(default=0.1, low=0.003, high=3, log=True, symbol="η", help="How far each step goes.")
+
+
+def parameter(default: float | None, **declaration: Any) -> Any:
+    """Declare a method's field, with the keywords of `Parameter`. A default of None makes it optional."""
+    return dataclasses.field(default=default, metadata={Parameter: Parameter(default=default, **declaration)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(ABC):
+    """Subclass it as a frozen, keyword-only dataclass. A field named `stepsize` needs no declaration."""
+
+    name: ClassVar[str]
+    key: ClassVar[str]
+    """The name in links and on the command line."""
+    treats_coordinates_alike: ClassVar[bool] = False
+    """True if rotating x or y rotates the run with it. Large games can then be split by their SVD."""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
+        cls.key = vars(cls).get("key", cls.__name__.lower())
+
+    def __post_init__(self) -> None:
+        for name, declared in _declarations(type(self)).items():
+            value = getattr(self, name)
+            if value is not None or declared.default is not None:
+                array = finite_array(name, value, minimum=declared.minimum, positive=declared.log)
+                object.__setattr__(self, name, array if array.ndim else float(array))
+
+    @abstractmethod
+    def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
+        """Return the next x, y and memory. Memory is None at first, then arrays or tuples of them."""
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        """Those that get a slider and that searches tune: all but the optional ones."""
+        return {name: each for name, each in _declarations(cls).items() if each.default is not None}
+
+    @property
+    def settings(self) -> dict[str, Value]:
+        """The value of each declared parameter that has one."""
+        values = {name: getattr(self, name) for name in _declarations(type(self))}
+        return {name: value for name, value in values.items() if value is not None}
+
+    @property
+    def grid_shape(self) -> tuple[int, ...]:
+        shapes = {name: value.shape for name, value in self.settings.items() if isinstance(value, np.ndarray)}
+        try:
+            return np.broadcast_shapes(*shapes.values())
+        except ValueError:
+            raise ValueError(f"the parameters' shapes do not broadcast together: {shapes}") from None
+
+    def replace(self, **values: Value) -> Self:
+        return dataclasses.replace(self, **values)
+
+    def select(self, points: int | slice) -> Self:
+        """The method at some points of its flattened grid."""
+        shape = self.grid_shape
+        arrays = {name: value for name, value in self.settings.items() if isinstance(value, np.ndarray)}
+        if not arrays:
+            return self
+        return self.replace(**{name: np.broadcast_to(a, shape).flat[points] for name, a in arrays.items()})
+
+
+@cache
+def _declarations(kind: type[Method]) -> dict[str, Parameter]:
+    return {
+        field.name: field.metadata.get(Parameter, STEPSIZE)
+        for field in dataclasses.fields(kind)
+        if Parameter in field.metadata or field.name == "stepsize"
+    }

@@ -1,0 +1,78 @@
+"""What a problem supplies, and the oracle through which a method sees it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from .arguments import Array
+
+Noise = Callable[[int], Any]
+"""Given a block's number of coordinates, returns the error to add to one gradient of it."""
+
+
+class Problem(ABC):
+    """min over x, max over y of L = f(x) + Φ(x, y) − g(y).
+
+    By default f = μx/2·|x|² and g = μy/2·|y|², plus whatever constraint the projections impose.
+    Coordinates lie along the first axis of x and y; any further axes hold independent runs.
+    """
+
+    sizes: tuple[int, int]
+    curvature: tuple[Any, Any]
+
+    @abstractmethod
+    def phi_grad_x(self, x: Array, y: Array) -> Array: ...
+
+    @abstractmethod
+    def phi_grad_y(self, x: Array, y: Array) -> Array: ...
+
+    def f_grad(self, x: Array) -> Array:
+        return self.curvature[0] * x
+
+    def g_grad(self, y: Array) -> Array:
+        return self.curvature[1] * y
+
+    def project_x(self, x: Array) -> Array:
+        return x
+
+    def project_y(self, y: Array) -> Array:
+        return y
+
+    def prox_f(self, x: Array, stepsize: Any) -> Array:
+        return self.project_x(x * (1 / (1 + stepsize * self.curvature[0])))
+
+    def prox_g(self, y: Array, stepsize: Any) -> Array:
+        return self.project_y(y * (1 / (1 + stepsize * self.curvature[1])))
+
+
+class Oracle:
+    """A method's only view of a problem. It adds fresh noise to every gradient, and counts them."""
+
+    def __init__(self, problem: Problem, noise: Noise | None = None) -> None:
+        self.problem = problem
+        self.noise = noise
+        self.gradients = 0.0
+        self.prox_f, self.prox_g = problem.prox_f, problem.prox_g
+        self.project_x, self.project_y = problem.project_x, problem.project_y
+
+    def grad_x(self, x: Array, y: Array) -> Array:
+        """∇ₓL."""
+        return self.phi_grad_x(x, y) + self.problem.f_grad(x)
+
+    def grad_y(self, x: Array, y: Array) -> Array:
+        """∇ᵧL. A method ascends along it."""
+        return self.phi_grad_y(x, y) - self.problem.g_grad(y)
+
+    def phi_grad_x(self, x: Array, y: Array) -> Array:
+        """∇ₓΦ, for methods that take f by its prox."""
+        return self._observe(self.problem.phi_grad_x(x, y))
+
+    def phi_grad_y(self, x: Array, y: Array) -> Array:
+        """∇ᵧΦ, for methods that take g by its prox."""
+        return self._observe(self.problem.phi_grad_y(x, y))
+
+    def _observe(self, gradient: Array) -> Array:
+        if len(gradient):
+            # A block is half a gradient, unless the other block is empty, as in minimisation.
+            self.gradients += 0.5 if all(self.problem.sizes) else 1.0
+        return gradient if self.noise is None else gradient + self.noise(len(gradient))

@@ -1,0 +1,210 @@
+"""Seeded noisy runs, beside what theory expects of them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .analysis import require_game_and_method
+from .arguments import Array, finite_array, finite_number, whole_number
+from .games import LinearProblem
+from .linearity import is_linear
+from .method import Method
+from .noise import Draw, sampler
+from .oracle import Oracle
+from .probing import LinearStep, is_built_in, pieces, probe
+from .propagation import mark_overflow, mean_squares, noisy_paths, window_variance
+
+MOST_DISTANCES = 2 * 10**8
+MOST_PATH_ENTRIES = 4 * 10**6
+"""A larger ensemble keeps its distances alone."""
+MOST_DOUBLED_COORDINATES = 32
+"""Runs × size of z. Past it, stepping all runs together is faster than doubling."""
+NORMAL_95TH_PERCENTILE = 1.6448536269514722
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The result of `simulate`. From an overflow on, distances and coordinates are infinite."""
+
+    game: LinearProblem = field(repr=False)
+    method: Method
+    start: Array
+    noise: float
+    distance: Array
+    """Shape (runs, steps + 1)."""
+    path: Array | None = field(repr=False)
+    """Shape (runs, steps + 1, size of z), or None for a large ensemble."""
+    gradients: Array = field(repr=False)
+    """How many a run has used by each iteration."""
+
+    @property
+    def steps(self) -> int:
+        return self.distance.shape[1] - 1
+
+    @property
+    def window(self) -> int:
+        """How many iterations make up the last half of the run."""
+        return max(1, self.steps - self.steps // 2)
+
+    @cached_property
+    def measured(self) -> Array:
+        """Each run's root-mean-square distance over the last half."""
+        return self._over_window(self.distance)
+
+    @cached_property
+    def expected_distance(self) -> Array:
+        """The exact root-mean-square distance at each iteration. NaN for a step that is not linear."""
+        if not self._systems:
+            return np.full(self.steps + 1, np.nan)
+        with np.errstate(all="ignore"):
+            squares = sum(mean_squares(*system, self.steps, self.noise) for system in self._systems)
+            return mark_overflow(np.sqrt(np.append(self.start @ self.start, squares)))
+
+    @cached_property
+    def expected_measured(self) -> float:
+        """The exact counterpart of `measured`. It reaches σJ only once the start is forgotten."""
+        return float(self._over_window(self.expected_distance))
+
+    @cached_property
+    def usual_range(self) -> tuple[float, float]:
+        """Where `measured` falls for about nine seeds in ten, under Gaussian noise.
+
+        Its square is given the gamma law with the exact mean and variance (Wilson and Hilferty's quantiles).
+        """
+        expected = self.expected_measured
+        if not (self.noise and self.steps and 0 < expected < math.inf):
+            return expected, expected
+        with np.errstate(all="ignore"):
+            # Scaled to an expected value of 1, so that fourth powers cannot overflow.
+            variance = sum(
+                window_variance(
+                    first, later, start / expected, self.steps, self.noise / expected, self.window
+                )
+                for first, later, start in self._systems
+            )
+        spread = variance / (9 * self.window**2) if variance > 0 else 0.0
+        half_width = NORMAL_95TH_PERCENTILE * math.sqrt(spread)
+        low, high = (expected * max(1 - spread + side * half_width, 0) ** 1.5 for side in (-1, 1))
+        return low, high
+
+    @cached_property
+    def _systems(self) -> list[tuple[LinearStep, LinearStep, Array]]:
+        if not is_linear(self.game, self.method):
+            return []
+        return [
+            (probe(piece, self.method, first=True), probe(piece, self.method), piece.basis() @ self.start)
+            for piece in pieces(self.game, self.method)
+        ]
+
+    def _over_window(self, distance: Array) -> Array:
+        return np.sqrt(np.square(distance[..., -self.window :]).mean(axis=-1))
+
+
+def simulate(
+    game: LinearProblem,
+    method: Method,
+    *,
+    start: ArrayLike | None = None,
+    steps: int = 300,
+    noise: float = 0.0,
+    seed: int = 0,
+    runs: int = 1,
+) -> Run:
+    """Run a method from `start` (x then y, flat; all ones by default) with noise of size σ = `noise`."""
+    require_game_and_method(game, method)
+    if method.grid_shape:
+        raise ValueError("method must have one number per parameter; only analyze takes grids")
+    z = starting_point(game, start)
+    steps, runs = whole_number("steps", steps), whole_number("runs", runs, minimum=1)
+    if runs * (steps + 1) > MOST_DISTANCES:
+        raise ValueError(f"runs × steps must be at most {MOST_DISTANCES:,}")
+    noise = finite_number("noise", noise, minimum=0)
+    draw = sampler(whole_number("seed", seed), method)
+
+    keep_path = runs * (steps + 1) * len(z) <= MOST_PATH_ENTRIES
+    doubled = keep_path and is_built_in(method) and runs * len(z) <= MOST_DOUBLED_COORDINATES
+    with np.errstate(all="ignore"):
+        if doubled:
+            distance, path, gradients = _by_doubling(game, method, z, steps, runs, noise, draw)
+        else:
+            distance, path, gradients = _by_stepping(game, method, z, steps, runs, noise, draw, keep_path)
+    mark_overflow(distance)
+    if path is not None:
+        path[np.isinf(distance)] = np.inf
+    return Run(game, method, z, noise, distance, path, gradients)
+
+
+def starting_point(game: LinearProblem, start: ArrayLike | None) -> Array:
+    size = sum(game.sizes)
+    z = np.ones(size) if start is None else finite_array("start", start)
+    if z.shape != (size,):
+        raise ValueError(f"start must be {size} numbers, x then y, not of shape {z.shape}")
+    return z
+
+
+def iterate(oracle: Oracle, method: Method, x: Array, y: Array) -> Iterator[tuple[Array, Array]]:
+    """The start and then every iterate, without end, on any problem."""
+    memory = None
+    while True:
+        yield x, y
+        x, y, memory = method.step(oracle, x, y, memory)
+
+
+def _by_doubling(
+    game: LinearProblem, method: Method, start: Array, steps: int, runs: int, noise: float, draw: Draw
+) -> tuple[Array, Array | None, Array]:
+    first, later = (probe(game.whole()[0], method, first=flag) for flag in (True, False))
+    path = noisy_paths(first, later, start, steps, runs, noise, draw)
+    gradients = np.append(0, first.gradients + later.gradients * np.arange(steps))
+    return np.sqrt(np.einsum("rki,rki->rk", path, path)), path, gradients
+
+
+def _by_stepping(
+    game: LinearProblem,
+    method: Method,
+    start: Array,
+    steps: int,
+    runs: int,
+    noise: float,
+    draw: Draw,
+    keep_path: bool,
+) -> tuple[Array, Array | None, Array]:
+    squares, gradients = np.empty((steps + 1, runs)), np.empty(steps + 1)
+    path = np.empty((steps + 1, len(start), runs)) if keep_path else None
+    n = game.sizes[0]
+
+    def follow(columns: int | slice, z: Array) -> None:
+        oracle = Oracle(game, (lambda size: noise * draw((size, *z.shape[1:]))) if noise else None)
+        for k, (x, y) in zip(range(steps + 1), iterate(oracle, method, z[:n], z[n:]), strict=False):
+            squares[k, columns] = np.einsum("i...,i...->...", x, x) + np.einsum("i...,i...->...", y, y)
+            gradients[k] = oracle.gradients
+            if path is not None:
+                path[k, :n, columns], path[k, n:, columns] = x, y
+
+    if runs > 1 and _keeps_runs_apart(game, method):
+        follow(slice(None), np.repeat(start[:, None], runs, axis=1))
+    else:
+        for run in range(runs):
+            follow(run, start.copy())
+    return np.sqrt(squares, out=squares).T, None if path is None else path.transpose(2, 0, 1), gradients
+
+
+def _keeps_runs_apart(game: LinearProblem, method: Method) -> bool:
+    """Whether runs can be stepped together. One that takes `np.linalg.norm` of all of them cannot."""
+    if is_built_in(method):
+        return True
+
+    def after_a_few_steps(z: Array) -> Array:
+        states = iterate(Oracle(game), method, *np.split(z.copy(), [game.sizes[0]]))
+        return np.concatenate([next(states) for _ in range(5)][-1])
+
+    starts = np.random.default_rng(0).standard_normal((sum(game.sizes), 5)) * [1e-9, 1e-3, 1, 1e3, 1e12]
+    alone = np.column_stack([after_a_few_steps(z) for z in starts.T])
+    try:
+        return np.allclose(after_a_few_steps(starts), alone, rtol=1e-9, atol=0)
+    except (TypeError, ValueError):
+        return False

@@ -1,0 +1,94 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+
+import saddle_engine as se
+from references import REFERENCE, game_of, method_of
+from saddle_engine.noise import stream
+
+every_method = pytest.mark.parametrize("kind", se.METHODS)
+GAME = se.QuadraticGame(1, 0.25)
+MATRIX_GAME = se.QuadraticGame([[1, 0.5, -1], [0, 2, 1]], (0.6, 0.9))
+
+
+@pytest.mark.parametrize("row", REFERENCE["first_steps"])
+@pytest.mark.parametrize("runs", [1, 100])
+def test_first_steps(row, runs):
+    run = se.simulate(game_of(row), method_of(row), start=[1, 1], steps=3, runs=runs)
+    np.testing.assert_allclose(run.path[-1], row["path"], atol=1e-12)
+
+
+@every_method
+@pytest.mark.parametrize("game", [GAME, MATRIX_GAME])
+@pytest.mark.parametrize("steps", [0, 1, 2, 300])
+def test_doubling_equals_the_stepped_run(kind, game, steps):
+    method, (n, m) = kind(stepsize=0.2), game.sizes
+    random = stream(7, method)
+    oracle = se.Oracle(game, lambda size: 0.1 * random.standard_normal((size, 3)))
+    stepped = [
+        np.vstack(z).T
+        for z in islice(se.iterate(oracle, method, np.ones((n, 3)), np.ones((m, 3))), steps + 1)
+    ]
+    run = se.simulate(game, method, steps=steps, noise=0.1, seed=7, runs=3)
+    np.testing.assert_allclose(run.path, np.swapaxes(stepped, 0, 1), atol=1e-11)
+    assert run.gradients[-1] == oracle.gradients
+
+
+@every_method
+@pytest.mark.parametrize("game", [GAME, MATRIX_GAME])
+def test_an_ensemble_meets_the_expected_distance_and_the_floor(kind, game):
+    method = kind(stepsize=0.15)
+    run = se.simulate(game, method, steps=300, noise=0.5, runs=4000)
+    np.testing.assert_allclose(np.sqrt((run.distance**2).mean(axis=0)), run.expected_distance, rtol=0.04)
+    floor = 0.5 * se.analyze(game, method).J
+    assert np.sqrt((run.measured**2).mean()) == pytest.approx(floor, rel=0.01)
+    assert run.expected_measured == pytest.approx(floor, rel=0.005)
+
+
+@every_method
+@pytest.mark.parametrize(
+    ("stepsize", "noise", "steps"), [(0.3, 0.1, 300), (0.01, 0.05, 300), (0.02, 1, 40), (0.6, 1, 1)]
+)
+def test_the_usual_range_holds_nine_seeds_in_ten(kind, stepsize, noise, steps):
+    run = se.simulate(GAME, kind(stepsize=stepsize), steps=steps, noise=noise, runs=4000)
+    low, high = run.usual_range
+    assert 0.87 < np.mean((low < run.measured) & (run.measured < high)) < 0.95
+
+
+@every_method
+@pytest.mark.parametrize("runs", [1, 50])
+def test_an_overflow_is_infinite_from_then_on(kind, runs):
+    run = se.simulate(se.QuadraticGame(50, 0), kind(stepsize=10), steps=600, noise=0.1, runs=runs)
+    for values in (run.distance, run.path, run.expected_distance, run.measured, run.usual_range):
+        assert not np.isnan(values).any()
+    assert np.isfinite(run.distance[:, :10]).all()
+    assert np.isinf(run.distance[:, 100:]).all()
+
+
+@every_method
+def test_a_start_on_the_saddle_stays_there_even_if_unstable(kind):
+    run = se.simulate(se.QuadraticGame(50, 0), kind(stepsize=10), start=[0, 0], steps=600)
+    assert not run.distance.any()
+    assert not run.expected_distance.any()
+
+
+def test_a_longer_run_extends_a_shorter_one():
+    short, long = (se.simulate(GAME, se.SAPD(stepsize=0.2), steps=steps, noise=1) for steps in (50, 300))
+    np.testing.assert_allclose(long.distance[:, :51], short.distance)
+
+
+def test_the_draws_of_a_seed_are_pinned():
+    """Shared links depend on them, and NumPy does not promise to keep them."""
+    np.testing.assert_allclose(
+        stream(0, se.GDA(stepsize=1)).standard_normal(2), [0.4457627267, -1.1931772672]
+    )
+    np.testing.assert_allclose(
+        stream(5, se.SAPD(stepsize=1)).standard_normal(2), [0.8277735836, 0.7610534971]
+    )
+
+
+def test_a_large_ensemble_keeps_distances_alone():
+    run = se.simulate(se.QuadraticGame(np.eye(30), 1), se.SAPD(stepsize=0.1), steps=400, runs=200)
+    assert run.path is None
+    assert run.distance.shape == (200, 401)
