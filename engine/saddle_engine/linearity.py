@@ -36,6 +36,10 @@ def _holds(piece: Piece, method: Method) -> bool:
     n, m = piece.problem.sizes
     # A mistake in the step surfaces here, on plain vectors, and is the user's to see.
     state = method.step(Oracle(piece.problem), np.ones(n), np.ones(m), None)
+    if not (isinstance(state, tuple | list) and len(state) == 3):
+        raise TypeError("step must return x, y and memory")
+    if (np.shape(state[0]), np.shape(state[1])) != ((n,), (m,)):
+        raise ValueError("step must return x and y in the shapes that it was given")
     if not all(isinstance(leaf, np.ndarray) and leaf.ndim == 1 for leaf in leaves(state)):
         return False  # a counter or a norm in the memory
     try:

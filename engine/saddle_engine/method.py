@@ -57,7 +57,7 @@ class Method(ABC):
         cls.key = vars(cls).get("key", cls.__name__.lower())
 
     def __post_init__(self) -> None:
-        for name, declared in _declarations(type(self)).items():
+        for name, declared in self.declarations().items():
             value = getattr(self, name)
             if value is not None or declared.default is not None:
                 array = finite_array(name, value, minimum=declared.minimum, positive=declared.log)
@@ -68,14 +68,18 @@ class Method(ABC):
         """Return the next x, y and memory. Memory is None at first, then arrays or tuples of them."""
 
     @classmethod
+    def declarations(cls) -> dict[str, Parameter]:
+        return _declarations(cls)
+
+    @classmethod
     def parameters(cls) -> dict[str, Parameter]:
         """Those that get a slider and that searches tune: all but the optional ones."""
-        return {name: each for name, each in _declarations(cls).items() if each.default is not None}
+        return {name: each for name, each in cls.declarations().items() if each.default is not None}
 
     @property
     def settings(self) -> dict[str, Value]:
         """The value of each declared parameter that has one."""
-        values = {name: getattr(self, name) for name in _declarations(type(self))}
+        values = {name: getattr(self, name) for name in self.declarations()}
         return {name: value for name, value in values.items() if value is not None}
 
     @property

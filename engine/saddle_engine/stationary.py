@@ -46,7 +46,7 @@ def lyapunov(A: Array, B: Array) -> Array:
         from scipy.linalg import solve_discrete_lyapunov
 
         solutions = [solve_discrete_lyapunov(a, q) for a, q in zip(A, forcing, strict=True)]
-        return np.array(solutions, float).reshape(A.shape)
+        return np.array(solutions, float).reshape(count, order, order)
     # I − A⊗A, written in M = A − I so that a slow method's small terms do not cancel.
     identity = np.eye(order)
     M = A - identity

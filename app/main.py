@@ -1,0 +1,5 @@
+"""For `panel serve app`."""
+
+from saddle_playground import page
+
+page().servable()

@@ -1,0 +1,64 @@
+"""The `saddle-playground` command. Each subcommand imports what it needs only once it runs."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .kit.terminal import SPELL_OUT
+from .own_methods import load_methods
+from .race import command as race
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELL_OUT)
+    parser = _parser()
+    options, extra = parser.parse_known_args(arguments)
+    if extra and options.run is not race.run:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    options.extra = extra
+    try:
+        options.run(options)
+    except (ValueError, OSError) as error:
+        parser.exit(2, f"{parser.prog}: error: {error}\n")
+    except KeyboardInterrupt:
+        parser.exit(130)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="saddle-playground",
+        description="With no command, serve the playground and open it in the browser.",
+    )
+    parser.add_argument("--port", type=_port, default=5006, help="default: 5006; 0 picks a free one")
+    parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
+    parser.add_argument("--share", action="store_true", help="let the local network in; prints a QR code")
+    parser.add_argument("--public-url", metavar="URL", help="the address that visitors use, behind a proxy")
+    parser.add_argument(
+        "--methods", metavar="FILE.py", action="append", default=[], help="race your own methods"
+    )
+    parser.set_defaults(run=_serve)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    race.add_to(commands)
+    return parser
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError("must be a number from 0 to 65535")
+    return int(text)
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from .panel_host.server import serve
+
+    serve(
+        options.port,
+        share=options.share,
+        public_url=options.public_url,
+        browser=not options.no_browser,
+        methods=load_methods(map(Path, options.methods)),
+    )

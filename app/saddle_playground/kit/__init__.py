@@ -1,0 +1,1 @@
+"""The parts that every lab is built from. Only `figures` and `assets` need more than NumPy."""

@@ -1,0 +1,62 @@
+"""What a lab needs that no state changes: its figures, its About text, and the front end's files.
+
+They are made once per process. The static site carries them ready-made, as it has no Bokeh in Python.
+"""
+
+import base64
+import importlib
+import json
+import threading
+from functools import cache
+from importlib.resources import files
+
+PACKAGE = files("saddle_playground")
+_rendering = threading.Lock()  # HoloViews keeps global options, and visitors arrive together
+
+
+def asset(lab: str, name: str) -> str:
+    """`name` is "about" for HTML, or a theme for the figures as JSON."""
+    if name == "about":
+        return _about(lab)
+    if lab == "race":
+        return _figures(lab, name)
+    with _rendering:
+        return _figures(lab, name)
+
+
+@cache
+def _figures(lab: str, theme: str) -> str:
+    from bokeh.embed import json_item
+
+    from .figures import THEMES
+
+    figures = importlib.import_module(f"saddle_playground.{lab}.figures").build(THEMES[theme])
+    return json.dumps({name: json_item(fig) for name, fig in figures.items()}, separators=(",", ":"))
+
+
+@cache
+def _about(lab: str) -> str:
+    from latex2mathml.converter import convert
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    def typeset(latex: str, options: dict[str, bool]) -> str:
+        return convert(latex, display="block" if options["display_mode"] else "inline")
+
+    text = "\n".join((PACKAGE / folder / "about.md").read_text("utf-8") for folder in (lab, "kit"))
+    html = MarkdownIt().enable("table").use(dollarmath_plugin, renderer=typeset).render(text)
+    return html.replace("<a href=", '<a target="_blank" rel="noreferrer" href=')
+
+
+@cache
+def import_map() -> dict[str, dict[str, str]]:
+    """Every ES module as a data address, so that no host has to serve them: not even a notebook."""
+    modules = [file for file in (PACKAGE / "web").iterdir() if file.name.endswith(".js")]
+    encoded = {f"playground/{file.name}": base64.b64encode(file.read_bytes()).decode() for file in modules}
+    return {"imports": {name: f"data:text/javascript;base64,{encoded[name]}" for name in sorted(encoded)}}
+
+
+@cache
+def stylesheet() -> str:
+    names = ("theme", "controls", "layout")
+    return "\n".join((PACKAGE / "web" / f"{name}.css").read_text("utf-8") for name in names)

@@ -1,0 +1,148 @@
+"""Empty Bokeh figures in the house style. They have no callbacks: frames fill their models by name."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bokeh.core.properties import value
+from bokeh.models import ColorBar, ColumnDataSource, FixedTicker, LogAxis, MultiLine, NoOverlap, Range1d
+from bokeh.plotting import figure
+
+FONT = "system-ui, sans-serif"
+Figure = Any  # Bokeh's stubs do not describe the setters on `fig.axis` and `fig.grid`
+
+
+@dataclass(frozen=True)
+class Theme:
+    ink: str
+    muted: str
+    faint: str
+    paper: str
+    line: float = 1.75
+    marker: float = 10
+    text: str = "12px"
+
+
+THEMES = {
+    "light": Theme(ink="#1c2330", muted="#566070", faint="#e4e7ec", paper="#ffffff"),
+    "dark": Theme(ink="#e9ecf1", muted="#a9b2c0", faint="#2f3642", paper="#14181f"),
+    "projector": Theme(
+        ink="#000000", muted="#222222", faint="#d4d7dc", paper="#ffffff", line=3.5, marker=15, text="18px"
+    ),
+}
+
+
+def blank(theme: Theme, x_label: str, y_label: str, *, x_log: bool = False, y_log: bool = False) -> Figure:
+    """A figure whose models include `x_range`, `y_range`, `x_axis` and `y_axis`.
+
+    Set a log axis with `frame.log_span`, which gives it its ticks.
+    """
+    scales: dict[str, Any] = {f"{a}_axis_type": "log" for a, log in (("x", x_log), ("y", y_log)) if log}
+    fig: Figure = figure(x_axis_label=x_label, y_axis_label=y_label, tools="", **scales)
+    return styled(fig, theme)
+
+
+def styled(fig: Figure, theme: Theme) -> Figure:
+    # Fixed ranges and no toolbar: automatic ones would cost more than the drawing.
+    fig.update(
+        x_range=Range1d(start=1, end=10, name="x_range"),
+        y_range=Range1d(start=1, end=10, name="y_range"),
+        sizing_mode="stretch_both",
+        toolbar_location=None,
+        context_menu=None,
+        title=None,
+        background_fill_color=None,
+        border_fill_color=None,
+        outline_line_color=theme.faint,
+        min_border_top=10,
+        min_border_right=12,
+        # Bokeh lays a figure out again at every paint while a border is wider than the axis in it.
+        min_border_left=0,
+        min_border_bottom=0,
+        styles={"font-size": "inherit"},  # the page's CSS sets the size of all axis text
+    )
+    fig.toolbar.tools = []
+    fig.xaxis[0].name, fig.yaxis[0].name = "x_axis", "y_axis"
+    for letter, axis, grid in (("x", fig.xaxis[0], fig.xgrid), ("y", fig.yaxis[0], fig.ygrid)):
+        if isinstance(axis, LogAxis):
+            axis.ticker = grid.ticker = FixedTicker(ticks=[], name=f"{letter}_ticks")
+    fig.grid.grid_line_color = theme.faint
+    for axis in fig.axis:
+        axis.update(axis_line_color=None, major_tick_line_color=None, minor_tick_line_color=None)
+        axis.update(
+            major_tick_out=0, minor_tick_out=0, axis_label_standoff=3, axis_label_text_font_style="normal"
+        )
+        for part in ("major_label", "axis_label"):
+            axis.update(
+                **{
+                    f"{part}_text_color": theme.muted,
+                    f"{part}_text_font": FONT,
+                    f"{part}_text_font_size": "1em",
+                }
+            )
+    return fig
+
+
+def from_holoviews(element: Any, theme: Theme, *layers: str) -> Figure:
+    """Render a picture that HoloViews declares, once, and empty it for frames to fill.
+
+    Each layer's source takes the next name. A `Path` then draws `frame.lines`, an `Image` takes the columns
+    image, x, y, dw and dh, and a `Histogram` takes left, right and top. A layer's colour mapper is
+    `NAME.colours`.
+    """
+    import holoviews as hv
+
+    fig: Figure = styled(hv.render(element, backend="bokeh"), theme)
+    for name, renderer in zip(layers, fig.renderers, strict=True):
+        renderer.data_source = source(name, "colour", *renderer.data_source.data)
+        renderer.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
+        if isinstance(renderer.glyph, MultiLine):
+            renderer.glyph.line_color = "colour"
+        if mapper := getattr(renderer.glyph, "color_mapper", None):
+            mapper.name = f"{name}.colours"
+    for bar in fig.select(ColorBar):
+        bar.update(background_fill_color=None, bar_line_color=None, major_tick_line_color=None, width=10)
+        bar.update(major_label_text_color=theme.muted, major_label_text_font_size=theme.text, padding=2)
+    return fig
+
+
+def rate_axis(fig: Figure) -> None:
+    """Label a log x axis of 1/(1 − ρ) with ρ. Only that scale shows ρ = 0.2 and ρ = 0.995 together."""
+    ticks = {1: "0", **{10**nines: "0." + "9" * nines for nines in range(1, 13)}}
+    fig.xaxis.ticker = fig.xgrid.ticker = FixedTicker(ticks=list(ticks))
+    fig.xaxis.major_label_overrides = ticks
+    fig.xaxis.major_label_policy = NoOverlap(min_distance=6)
+
+
+def source(name: str, *names: str) -> ColumnDataSource:
+    return ColumnDataSource({column: [] for column in names}, name=name)
+
+
+def draw_lines(fig: Figure, theme: Theme, name: str, *, width: float = 1, **look: Any) -> Any:
+    """Draws `frame.lines`. `width` is in units of the theme's line."""
+    look = {"line_color": "colour", "line_join": "round", "line_width": width * theme.line} | look
+    return fig.multi_line("xs", "ys", source=source(name, "xs", "ys", "colour"), **look)
+
+
+def draw_marks(fig: Figure, theme: Theme, name: str, *, size: float = 1, **look: Any) -> Any:
+    """Draws `frame.marks`. `size` is in units of the theme's marker."""
+    look = {"marker": "marker", "fill_color": "colour", "line_color": theme.paper} | look
+    data = source(name, "x", "y", "colour", "marker")
+    return fig.scatter("x", "y", source=data, size=size * theme.marker, **look)
+
+
+def draw_labels(fig: Figure, theme: Theme, name: str, **look: Any) -> Any:
+    """Draws a source with the columns x, y and text."""
+    lettering = {"text_color": theme.muted, "text_font": value(FONT), "text_font_size": theme.text}
+    return fig.text("x", "y", "text", source=source(name, "x", "y", "text"), **lettering | look)
+
+
+def draw_trails(fig: Figure, theme: Theme, name: str, **look: Any) -> None:
+    """Draws `frame.lines` that grow during playback, each with its marker at the head."""
+    draw_lines(fig, theme, name, **look)
+    draw_marks(fig, theme, f"{name}.head")
+
+
+def draw_handle(fig: Figure, theme: Theme) -> None:
+    """A ring at the point that can be dragged, from the source `handle`. A finger can grab it there."""
+    look = {"fill_color": theme.paper, "fill_alpha": 0.7, "line_color": theme.ink, "line_width": theme.line}
+    fig.scatter("x", "y", source=source("handle", "x", "y"), size=1.4 * theme.marker, **look)

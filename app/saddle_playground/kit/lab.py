@@ -1,0 +1,182 @@
+"""What a lab declares. The front end, links, sharing and both hosts follow from it."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from .fields import Choice, Choices
+from .frame import Frame
+from .state import Refusal, State, declare
+
+PAGE_PARTS = {
+    "presets": "Presets",
+    "playback": "Play",
+    "controls": "All main controls",
+    "caption": "Caption",
+    "table": "Table",
+    "more": "More",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preset:
+    label: str
+    values: Mapping[str, Any]
+    caption: str
+    holds: Callable[[Any, Any], bool]
+    """Given the state and the frame's facts, whether the caption is true."""
+    main: bool = False
+    """On the first screen rather than under More."""
+    sweep: tuple[str, float, float] | None = None
+    """A slider that moves between two values until the user takes over."""
+
+    @property
+    def key(self) -> str:
+        return "-".join("".join(c if c.isalnum() else " " for c in self.label.lower()).split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plot:
+    title: str
+    hint: str = ""
+    description: str
+    """For those who cannot see it."""
+    square: bool = False
+    shown: Callable[[Any], bool] = lambda state: True
+    on_point: Callable[[Any, float, float], Mapping[str, Any]] | None = None
+    """Given the state and a clicked or dragged point, the values to change."""
+    on_hover: Callable[[Any, float, float], str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    values: Mapping[str, Any] = field(default_factory=dict)
+    lab: str | None = None
+    """Go to this lab, and set the values there."""
+    notice: str = ""
+    text: str = ""
+    """To copy or, given a file name, to save."""
+    filename: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    label: str
+    run: Callable[[Any], Outcome]
+    help: str = ""
+    shown: Callable[[Any], bool] = lambda state: True
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Lab:
+    key: str
+    """Also the name of its package, which holds `figures.py` and `about.md`."""
+    state: type[State]
+    frames: Callable[[Any], Iterator[Frame]]
+    """A pure function of the state. The first frame must be quick, since a drag waits for it."""
+    plots: Mapping[str, Plot]
+    presets: Sequence[Preset]
+    controls: Sequence[str]
+    """The fields and actions on the first screen."""
+    more: Mapping[str, Sequence[str]]
+    """The rest, under headings."""
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    opening: Preset | None = None
+    family: str = ""
+    """Labs of one family share the fields that have the same name."""
+    settle: Callable[[Any, Collection[str]], Any] = lambda state, edited: state
+    """Checks and adjusts a whole state, given the names just edited by hand. May raise `Refusal`."""
+
+    @cached_property
+    def hideable(self) -> dict[str, str]:
+        fields = self.state.fields()
+        controls = {name: (fields.get(name) or self.actions[name]).label for name in self.controls}
+        return controls | {name: plot.title for name, plot in self.plots.items()} | PAGE_PARTS
+
+    @cached_property
+    def defaults(self) -> State:
+        presets = {"": "None"} | {preset.key: preset.label for preset in self.presets}
+        preset = Choice(label="Preset", options=presets, help="Explicit values override it.")
+        hide = Choices(
+            label="Hide", options=self.hideable, at_least_one=False, kept=True, help="Parts to hide."
+        )
+        return self.state.extended({"preset": declare("", preset), "hide": declare((), hide)})()
+
+    @property
+    def first_state(self) -> State:
+        return self.with_preset(self.defaults, self.opening)
+
+    def preset(self, key: str) -> Preset | None:
+        return next((preset for preset in self.presets if preset.key == key), None)
+
+    def with_preset(self, state: State, preset: Preset | None) -> State:
+        kept = {name: getattr(state, name) for name, each in state.fields().items() if each.kept}
+        return self.defaults.replace(**kept | ({**preset.values, "preset": preset.key} if preset else {}))
+
+    def apply(
+        self, state: State, values: Mapping[str, Any], *, by_hand: bool = False
+    ) -> tuple[State, dict[str, str]]:
+        """The state with every value that the lab accepts, and the reason for each that it refuses."""
+        accepted = dict(values)
+        errors: dict[str, str] = {}
+        while True:
+            try:
+                return self.settle(state.replace(**accepted), accepted if by_hand else ()), errors
+            except Refusal as refusal:
+                errors[refusal.name] = str(refusal)
+                if accepted.pop(refusal.name, self) is self:
+                    return state, errors
+
+    def read(self, texts: Mapping[str, str]) -> tuple[State, dict[str, str]]:
+        """The preset overridden by each good value, and the reason for each bad one."""
+        values, errors = self.defaults.parse(texts)
+        preset = self.preset(values["preset"]) if "preset" in values else self.opening
+        state, refusals = self.apply(self.with_preset(self.defaults, preset), values)
+        return state, errors | refusals
+
+    def read_keywords(self, values: Mapping[str, Any]) -> State:
+        """For Python and the command line, where any bad value is an error."""
+        if unknown := values.keys() - self.defaults.fields().keys():
+            raise TypeError(f"unknown parameter {', '.join(sorted(unknown))}")
+        texts = {
+            n: ",".join(v) if isinstance(v, list | tuple) else str(v)
+            for n, v in values.items()
+            if v is not None
+        }
+        state, errors = self.read(texts)
+        if errors:
+            raise ValueError("; ".join(f"{name}: {message}" for name, message in errors.items()))
+        return state
+
+    def describe(self) -> dict[str, Any]:
+        """The page's layout, for the browser."""
+        fields = self.defaults.fields()
+
+        def control(name: str) -> dict[str, Any]:
+            if name in self.actions:
+                action = self.actions[name]
+                return {"name": name, "kind": "Action", "label": action.label, "help": action.help}
+            return {"name": name} | fields[name].describe()
+
+        return {
+            "presets": [{"key": each.key, "label": each.label, "main": each.main} for each in self.presets],
+            "controls": [control(name) for name in self.controls],
+            "more": [
+                {"title": title, "controls": [control(name) for name in names]}
+                for title, names in {**self.more, "Look": ["theme"]}.items()
+            ],
+            "plots": [
+                {
+                    "name": name,
+                    "title": plot.title,
+                    "hint": plot.hint,
+                    "description": plot.description,
+                    "square": plot.square,
+                    "points": plot.on_point is not None,
+                    "hovers": plot.on_hover is not None,
+                }
+                for name, plot in self.plots.items()
+            ],
+            "hideable": list(self.hideable.items()),
+        }

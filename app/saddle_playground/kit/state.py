@@ -1,0 +1,74 @@
+"""A lab's validated state: a frozen dataclass whose fields are each declared once."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+from .fields import Choice, Field, File, Flag, Upload
+
+THEMES = {"light": "Light", "dark": "Dark", "projector": "Projector"}
+
+
+class Refusal(ValueError):
+    """Raised by a lab's `settle`. The message stands beside the named field, and the last state stays."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
+def declare(default: Any, field: Field) -> Any:
+    return dataclasses.field(default=default, metadata={Field: field})
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    """What every lab's state has. `Lab` declares `preset` and `hide`, as it knows their options."""
+
+    preset: str = ""
+    hide: tuple[str, ...] = ()
+    theme: str = declare("light", Choice(label="Theme", options=THEMES, kept=True, help="Colours and sizes."))
+    embed: bool = declare(False, Flag(label="Embed", kept=True, help="Drops the page's header."))
+
+    @classmethod
+    def fields(cls) -> dict[str, Field]:
+        return _fields(cls)
+
+    @classmethod
+    def extended(cls, declarations: Mapping[str, Any]) -> type[Self]:
+        """A subclass with more fields, or other declarations of the same ones."""
+        added = [(name, Any, declared) for name, declared in declarations.items()]
+        return dataclasses.make_dataclass(cls.__name__, added, bases=(cls,), frozen=True, kw_only=True)
+
+    def replace(self, **values: Any) -> Self:
+        return dataclasses.replace(self, **values)
+
+    def texts(self) -> dict[str, str]:
+        return {name: field.text(getattr(self, name)) for name, field in self.fields().items()}
+
+    @classmethod
+    def parse(
+        cls, texts: Mapping[str, str], files: Mapping[str, File] | None = None
+    ) -> tuple[dict[str, Any], dict[str, str]]:
+        """The values of the good texts, and a message for each bad one. Unknown names are ignored."""
+        values, errors = {}, {}
+        for name, field in cls.fields().items():
+            if name not in texts:
+                continue
+            try:
+                uploaded = isinstance(field, Upload) and (files or {}).get(texts[name])
+                values[name] = uploaded or field.parse(texts[name])
+            except ValueError as error:
+                errors[name] = str(error)
+        return values, errors
+
+
+@cache
+def _fields(kind: type[State]) -> dict[str, Field]:
+    declared = {
+        each.name: each.metadata[Field] for each in dataclasses.fields(kind) if Field in each.metadata
+    }
+    page_wide = [each.name for each in dataclasses.fields(State)]
+    return dict(sorted(declared.items(), key=lambda item: item[0] in page_wide))

@@ -1,0 +1,68 @@
+"""The race's figures, empty. `pictures` fills them."""
+
+from ..kit.figures import (
+    Figure,
+    Theme,
+    blank,
+    draw_handle,
+    draw_labels,
+    draw_lines,
+    draw_marks,
+    draw_trails,
+    rate_axis,
+    source,
+)
+from .pictures import CIRCLE
+
+GHOST_ALPHA = 0.28
+
+
+def build(theme: Theme) -> dict[str, Figure]:
+    makers = {"plane": _plane, "distance": _distance, "frontier": _frontier, "spectrum": _spectrum}
+    return {name: make(theme) for name, make in makers.items()}
+
+
+def _plane(theme: Theme) -> Figure:
+    fig = blank(theme, "x (minimises)", "y (maximises)")
+    fig.grid.visible = False
+    fig.axis.ticker.desired_num_ticks = 3
+    fig.line("x", "y", source=source("field", "x", "y"), line_color=theme.muted, line_alpha=0.28)
+    draw_lines(fig, theme, "ghost", line_alpha=GHOST_ALPHA)
+    draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
+    draw_lines(fig, theme, "ellipses", line_dash=[5, 3])
+    fig.scatter([0], [0], marker="x", size=theme.marker, line_color=theme.ink, line_width=theme.line)
+    draw_handle(fig, theme)
+    draw_labels(fig, theme, "labels", text_align="center", y_offset=-theme.marker, text_color=theme.ink)
+    return fig
+
+
+def _distance(theme: Theme) -> Figure:
+    fig = blank(theme, "Iteration", "Distance to the saddle", y_log=True)
+    fig.xgrid.visible = False
+    fig.xaxis.ticker.desired_num_ticks = 3
+    draw_lines(fig, theme, "ghost", width=0.7, line_alpha=GHOST_ALPHA)
+    draw_trails(fig, theme, "paths", width=0.7, line_alpha=0.8)
+    draw_lines(fig, theme, "expected", width=1.5)
+    draw_lines(fig, theme, "floors", line_dash=[5, 3])
+    return fig
+
+
+def _frontier(theme: Theme) -> Figure:
+    fig = blank(theme, "Rate ρ (left is faster)", "J (lower is quieter)", x_log=True, y_log=True)
+    rate_axis(fig)
+    fig.min_border_right = 2 * theme.marker
+    draw_lines(fig, theme, "curves", width=1.2)
+    draw_lines(fig, theme, "hooks", width=0.8, line_dash=[4, 4])
+    draw_marks(fig, theme, "ghost", size=1.3, fill_alpha=GHOST_ALPHA)
+    draw_marks(fig, theme, "dots", size=1.3)
+    draw_labels(fig, theme, "labels", text_align="right", text_baseline="middle", x_offset=-theme.marker)
+    return fig
+
+
+def _spectrum(theme: Theme) -> Figure:
+    fig = blank(theme, "Real part", "Imaginary part")
+    fig.axis.ticker.desired_num_ticks = 3
+    fig.line(*CIRCLE.tolist(), line_color=theme.muted, line_width=theme.line)
+    draw_lines(fig, theme, "rays", width=0.5, line_alpha=0.6)
+    draw_marks(fig, theme, "dots", size=1.1)
+    return fig

@@ -1,0 +1,134 @@
+"""The race, put together."""
+
+import math
+from collections.abc import Collection, Iterator
+from functools import lru_cache, partial
+from urllib.parse import parse_qsl, urlencode
+
+from ..kit.frame import Frame
+from ..kit.lab import Action, Lab, Outcome, Plot
+from ..kit.roster import Roster
+from ..kit.state import Refusal
+from . import pictures
+from .presets import PRESETS
+from .results import race
+from .state import RaceState
+from .table import table
+from .takeaways import as_csv, as_python
+
+INTRODUCTION = (
+    "Each method seeks the saddle (×) of μx²/2 + bxy − μy²/2 from one start, using noisy gradients: "
+    "x goes downhill while y goes uphill."
+)
+NEW_NOISE = Action(
+    label="New noise", help="The next seed.", run=lambda state: Outcome(values={"seed": state.seed + 1})
+)
+
+
+def build(roster: Roster) -> Lab:
+    return Lab(
+        key="race",
+        family="quadratic games",
+        state=roster.extend(RaceState),
+        frames=partial(_frames, roster),
+        settle=_settle,
+        presets=PRESETS,
+        controls=["coupling", "curvature", "stepsize", "momentum", "noise", *roster.own_parameters],
+        more={
+            "Methods": ["methods", "tuning", "dual_stepsize"],
+            "Run": ["steps", "x0", "y0", "seed", "new_noise"],
+            "Show": ["expected", "per_gradient", "eigenvalues", "pin", "unpin"],
+            "Take away": ["csv", "python"],
+        },
+        plots={
+            "plane": Plot(
+                title="Paths",
+                hint="drag the start · dashed: 95% noise ellipse",
+                description="Each method's path from the start, over the gradient field.",
+                square=True,
+                on_point=lambda state, x, y: {"x0": round_to_view(x, y), "y0": round_to_view(y, x)},
+            ),
+            "distance": Plot(
+                title="Distance",
+                hint="dashed: floor σJ",
+                description="Each method's distance to the saddle at each iteration, on a log axis.",
+            ),
+            "frontier": Plot(
+                title="Speed against quiet",
+                hint="as η varies · dashed: past the fastest",
+                description="Each method's rate and robustness as the stepsize varies, with a dot for now.",
+            ),
+            "spectrum": Plot(
+                title="Eigenvalues",
+                hint="angle: turn per step · radius: ρ",
+                description="Each method's eigenvalues against the unit circle.",
+                square=True,
+                shown=lambda state: state.eigenvalues,
+            ),
+        },
+        actions={
+            "new_noise": NEW_NOISE,
+            "pin": Action(label="Pin this run", help="Keeps it as a faint ghost, to compare with.", run=_pin),
+            "unpin": Action(
+                label="Clear the ghost",
+                run=lambda _: Outcome(values={"ghost": ""}),
+                shown=lambda s: bool(s.ghost),
+            ),
+            "csv": Action(
+                label="Save as CSV", run=lambda s: Outcome(text=as_csv(race(roster, s)), filename="race.csv")
+            ),
+            "python": Action(
+                label="Copy as Python", run=lambda s: Outcome(text=as_python(s, race(roster, s)))
+            ),
+        },
+    )
+
+
+def round_to_view(coordinate: float, other: float) -> float:
+    """No more digits than a pointer can mean."""
+    return round(coordinate, 2 - int(math.log10(max(abs(coordinate), abs(other), 1))))
+
+
+def _frames(roster: Roster, state: RaceState) -> Iterator[Frame]:
+    results = race(roster, state)
+    ghost = _ghost(roster, _pinned_state(state)) if state.ghost else {}
+    plots = {
+        "plane": pictures.plane(state, results, ghost),
+        "distance": pictures.distance(state, results, ghost),
+        "frontier": pictures.frontier(results, ghost),
+    }
+    if state.eigenvalues:
+        plots["spectrum"] = pictures.eigenvalues(results)
+    yield Frame(
+        plots=plots,
+        hints={"distance": "dashed: floor σJ" + " · thick: expected" * state.expected},
+        legend=[entry.style for entry in results.values()],
+        tables=[table(state, results)],
+        caption=INTRODUCTION,
+        facts=results,
+        steps=state.steps,
+    )
+
+
+def _settle(state: RaceState, edited: Collection[str]) -> RaceState:
+    if state.ghost:
+        _pinned_state(state)
+    if "stepsize" in edited and "tuning" not in edited:
+        return state.replace(tuning="shared")
+    return state
+
+
+def _pin(state: RaceState) -> Outcome:
+    fields = state.fields()
+    run = {name: text for name, text in state.texts().items() if name == "seed" or not fields[name].kept}
+    return Outcome(values={"ghost": urlencode(run, safe=",")})
+
+
+def _pinned_state(state: RaceState) -> RaceState:
+    values, errors = state.parse(dict(parse_qsl(state.ghost)))
+    if errors or not values:
+        raise Refusal("ghost", "is not a pinned run" + "".join(f" ({n}: {e})" for n, e in errors.items()))
+    return type(state)(**values)
+
+
+_ghost = lru_cache(16)(race)

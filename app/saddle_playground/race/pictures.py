@@ -1,0 +1,148 @@
+"""What each of the race's plots shows, as arrays."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+import saddle_engine as se
+
+from ..kit.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
+from .results import Entry, Results
+from .state import RaceState
+
+PLANE_REACH = 3.0
+CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 49)) for f in (np.cos, np.sin)])
+ELLIPSE_95 = math.sqrt(-2 * math.log(0.05))
+OFF_SCREEN = 30
+"""Lines stop this many views away. Further out they only cost time, and cross the view as clutter."""
+
+
+def plane(state: RaceState, results: Results, ghost: Results) -> Picture:
+    reach = PLANE_REACH
+    while reach < max(abs(state.x0), abs(state.y0)):
+        reach *= 2
+    ellipses = [
+        entry for entry in results.values() if entry.converges and 0 < entry.floor < OFF_SCREEN * reach
+    ]
+    return {
+        "x_range": span(-reach, reach),
+        "y_range": span(-reach, reach),
+        "field": _field(state.coupling, state.curvature, reach),
+        "ghost": _paths(ghost, reach),
+        "ellipses": lines((entry.style, *_ellipse(entry)) for entry in ellipses),
+        "paths": _paths(results, reach),
+        "handle": columns(x=[state.x0], y=[state.y0]),
+        "labels": columns(x=[state.x0], y=[state.y0], text=["start"]),
+    }
+
+
+def _paths(results: Results, reach: float) -> Patch:
+    series = []
+    for entry in results.values():
+        assert entry.run.path is not None
+        path, gone = entry.run.path[0], entry.run.distance[0] > OFF_SCREEN * reach
+        if gone.any():
+            # The first step out keeps its direction. A run that comes back is drawn again from there.
+            scale = np.minimum(1, OFF_SCREEN * reach / np.maximum(entry.run.distance[0], reach))
+            path = np.nan_to_num(path, posinf=np.nan) * scale[:, None]
+            path[1:][gone[1:] & gone[:-1]] = np.nan
+        series.append((entry.style, *path.T))
+    return lines(series)
+
+
+def _ellipse(entry: Entry) -> np.ndarray:
+    variances, axes = np.linalg.eigh(entry.analysis.covariance)
+    return ELLIPSE_95 * entry.run.noise * (axes * np.sqrt(np.abs(variances))) @ CIRCLE
+
+
+@lru_cache(16)
+def _field(coupling: float, curvature: float, reach: float) -> Patch:
+    ticks = np.linspace(-reach, reach, 21)[1::2]
+    x, y = (axis.reshape(1, -1) for axis in np.meshgrid(ticks, ticks))
+    oracle = se.Oracle(se.QuadraticGame(coupling, curvature))
+    return arrows((x + 1j * y)[0], (-oracle.grad_x(x, y) + 1j * oracle.grad_y(x, y))[0], 0.13 * reach)
+
+
+def arrows(points: np.ndarray, flow: np.ndarray, longest: float) -> Patch:
+    """Arrows at complex points, as one broken line: a single stroke is the cheapest thing to draw."""
+    strength = np.sqrt(np.abs(flow) / (np.abs(flow).max() or 1))
+    shape = np.array([-0.5, 0.5, 0.2 + 0.17j, 0.5, 0.2 - 0.17j, np.nan])
+    outline = (points[:, None] + (longest * strength * np.exp(1j * np.angle(flow)))[:, None] * shape).ravel()
+    return columns(x=outline.real, y=outline.imag)
+
+
+def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
+    floors = [entry for entry in results.values() if entry.converges and entry.floor > 0]
+    start = math.hypot(state.x0, state.y0)
+    levels = [entry.floor for entry in floors] + [start or state.noise or 1]
+    lowest = min(levels) / 8 if state.noise else levels[-1] * 1e-6
+    low, high = decades(min(lowest, 0.01), max(10, 3 * max(levels)))
+
+    def cost(entry: Entry) -> np.ndarray:
+        return entry.run.gradients if state.per_gradient else np.arange(entry.run.steps + 1)
+
+    def curve(entry: Entry, values: np.ndarray) -> tuple:
+        # An exact 0 has no place on a log axis, so it rests on the bottom edge.
+        return entry.style, cost(entry), np.clip(values, low / 10 if values.any() else low, 10 * high)
+
+    end = max(cost(entry)[-1] for entry in results.values()) or 1
+    exact = [entry for entry in results.values() if entry.exact and state.expected]
+    return {
+        "x_range": span(0, 1.025 * end),
+        **log_span("y", low, high),
+        "x_axis": {"axis_label": "Gradients used" if state.per_gradient else "Iteration"},
+        "ghost": lines(curve(entry, entry.run.distance[0]) for entry in ghost.values()),
+        "floors": lines((entry.style, [0, end], [entry.floor] * 2) for entry in floors),
+        "paths": lines(curve(entry, entry.run.distance[0]) for entry in results.values()),
+        "expected": lines(curve(entry, entry.run.expected_distance) for entry in exact),
+    }
+
+
+def frontier(results: Results, ghost: Results) -> Picture:
+    dots = [entry for entry in results.values() if entry.converges]
+    _, right = decades(1, max([1000, *(2 / (1 - entry.analysis.rho) for entry in dots)]))
+    sizes = [entry.analysis.J for entry in dots]
+    low, high = decades(min([0.1, *sizes]), max([10, *sizes]))
+
+    solid, dashed = [], []
+    for entry in results.values():
+        if entry.sweep and entry.sweep.fastest is not None:
+            stable = np.isfinite(entry.sweep.J)
+            x = np.minimum(1 / (1 - entry.sweep.rho[stable]), 10 * right)
+            y = np.clip(entry.sweep.J[stable], low / 10, 10 * high)
+            turn = int(entry.sweep.rho[stable].argmin())
+            solid.append((entry.style, x[: turn + 1], y[: turn + 1]))
+            dashed.append((entry.style, x[turn:], y[turn:]))
+
+    def dot(entry: Entry) -> tuple:
+        return entry.style, 1 / (1 - entry.analysis.rho), entry.analysis.J
+
+    lost = [entry for entry in results.values() if entry.exact and not entry.converges]
+    edge = [
+        (entry.style, right**0.965, high * (low / high) ** (0.05 + 0.08 * i)) for i, entry in enumerate(lost)
+    ]
+    return {
+        "x_range": span(1, right),
+        **log_span("y", low, high),
+        "curves": lines(solid),
+        "hooks": lines(dashed),
+        "ghost": marks(dot(entry) for entry in ghost.values() if entry.converges),
+        "dots": marks([*map(dot, dots), *edge]),
+        "labels": marks(edge, text=[entry.analysis.verdict for entry in lost]),
+    }
+
+
+def eigenvalues(results: Results) -> Picture:
+    found = [
+        (entry.style, z) for entry in results.values() if entry.exact for z in entry.analysis.eigenvalues
+    ]
+    reach = 1.25 if all(abs(z) < 1.2 for _, z in found) else 2.5
+    # One that is out of view waits at the rim, in its own direction.
+    placed = [(style, min(abs(z), 0.97 * reach) * np.exp(1j * np.angle(z))) for style, z in found]
+    return {
+        "x_range": span(-reach, reach),
+        "y_range": span(-reach, reach),
+        "rays": lines((style, [0, z.real], [0, z.imag]) for style, z in placed),
+        "dots": marks((style, z.real, z.imag) for style, z in placed),
+    }

@@ -1,0 +1,50 @@
+// Strings always become text nodes, so nothing that a user or a link supplies can become markup.
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag)
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value)
+    else if (value || value === 0) element.setAttribute(name, value === true ? "" : value)
+  }
+  element.append(...children.flat().filter(Boolean))
+  return element
+}
+
+export const button = (label, onclick, attributes = {}) => h("button", {type: "button", onclick, ...attributes}, label)
+
+export const swatch = ({label, colour, glyph}) =>
+  h("span", {class: "swatch", "data-glyph": glyph, style: `--colour: ${colour}`}, label)
+
+// Writing only what changed spares the browser a layout during a drag.
+export function put(element, property, value) {
+  if (element[property] !== value) element[property] = value
+}
+
+export function whenChanged(render) {
+  let last
+  return value => {
+    const key = JSON.stringify(value)
+    if (key !== last) render(value)
+    last = key
+  }
+}
+
+export function openDialog(parent, title, ...content) {
+  const close = () => dialog.close()
+  const dialog = h(
+    "dialog",
+    {"aria-label": title, onclose: () => dialog.remove(), onmousedown: event => event.target === dialog && close()},
+    h("div", {class: "sheet"}, h("div", {class: "sheet-head"}, h("h2", {}, title), button("Close", close)), content),
+  )
+  parent.append(dialog)
+  dialog.showModal()
+  return dialog
+}
+
+// A sandboxed frame denies some of the browser's features by throwing.
+export function ifAllowed(use) {
+  try {
+    return use()
+  } catch {
+    return null
+  }
+}

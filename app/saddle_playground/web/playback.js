@@ -1,0 +1,116 @@
+// The two things that move by themselves: the replay of a run, and a preset's sweeping slider.
+import {sliderText} from "playground/controls.js"
+import {button, h, put} from "playground/dom.js"
+
+const SWEEP_SECONDS = 9
+
+// Slow at first, where the paths differ most. A short run still takes a few seconds.
+export const playingSeconds = steps => Math.min(10, Math.max(3, steps / 4))
+export const stepAt = (fraction, steps) => Math.floor(steps * Math.min(1, fraction) ** 1.5)
+
+class Animation {
+  running = false
+
+  start(onTick) {
+    this.stop()
+    const began = performance.now()
+    const tick = () => {
+      this.request = requestAnimationFrame(tick)
+      onTick((performance.now() - began) / 1000)
+    }
+    this.request = requestAnimationFrame(tick)
+    this.running = true
+    this.render()
+  }
+
+  stop() {
+    cancelAnimationFrame(this.request)
+    this.running = false
+    this.render()
+  }
+}
+
+export class Playback extends Animation {
+  steps = 0
+  step = Infinity
+
+  constructor(onSeek) {
+    super()
+    this.onSeek = onSeek
+    this.play = button("Play", () => this.toggle(), {class: "play"})
+    this.scrubber = h("input", {type: "range", min: 0, "aria-label": "Iteration", oninput: () => this.jump(+this.scrubber.value)})
+    this.count = h("span", {class: "count"})
+    this.details = h(
+      "span",
+      {class: "transport", hidden: true},
+      button("‹", () => this.nudge(-1), {"aria-label": "Step back", title: "Step back"}),
+      button("›", () => this.nudge(1), {"aria-label": "Step forward", title: "Step forward"}),
+      this.scrubber,
+      this.count,
+    )
+    this.element = h("div", {class: "playback"}, this.play, this.details)
+  }
+
+  setLength(steps) {
+    if (steps === this.steps) return
+    this.steps = this.scrubber.max = steps
+    this.seek(this.step)
+  }
+
+  toggle() {
+    if (this.running || !this.steps) return this.stop()
+    this.details.hidden = false
+    const done = this.step === Infinity ? 0 : ((this.step + 0.5) / this.steps) ** (1 / 1.5)
+    this.start(seconds => {
+      const step = stepAt(done + seconds / playingSeconds(this.steps), this.steps)
+      if (step !== this.step) this.seek(step)
+      if (this.step === Infinity) this.stop()
+    })
+  }
+
+  nudge(by) {
+    this.jump(this.step === Infinity && by > 0 ? 0 : Math.max(0, Math.min(this.step, this.steps) + by))
+  }
+
+  jump(step) {
+    this.details.hidden = false
+    this.stop()
+    this.seek(step)
+  }
+
+  reset() {
+    this.stop()
+    this.details.hidden = true
+    if (this.step !== Infinity) this.seek(Infinity)
+  }
+
+  seek(step) {
+    this.step = step < this.steps ? step : Infinity
+    this.onSeek(this.step)
+    this.render()
+  }
+
+  render() {
+    const shown = Math.min(this.step, this.steps)
+    put(this.play, "textContent", this.running ? "Pause" : "Play")
+    put(this.play, "hidden", !this.steps)
+    put(this.count, "textContent", `${shown} / ${this.steps}`)
+    put(this.scrubber, "value", String(shown))
+    this.play.classList.toggle("running", this.running)
+  }
+}
+
+export class Sweep extends Animation {
+  element = button("Stop the sweep", () => this.stop(), {hidden: true, class: "quiet"})
+
+  run(field, from, to, edit) {
+    this.start(seconds => {
+      const there = (1 - Math.cos((2 * Math.PI * seconds) / SWEEP_SECONDS)) / 2
+      edit({[field.name]: sliderText(from + (to - from) * there, field)})
+    })
+  }
+
+  render() {
+    put(this.element, "hidden", !this.running)
+  }
+}

@@ -1,0 +1,104 @@
+// One Bokeh figure, filled by name from Python's patches, and cut short during playback.
+import {h, put} from "playground/dom.js"
+import {listenToPointer} from "playground/pointer.js"
+
+export class Plot {
+  patches = new Map()
+  unpainted = new Set()
+  step = Infinity
+  holdsRanges = false
+
+  constructor(description, item, page) {
+    Object.assign(this, {description, item})
+    this.hint = h("span", {class: "hint"}, description.hint)
+    this.target = h("div", {class: "bokeh", inert: true})
+    this.box = h("div", {class: "box", role: "img", "aria-label": description.description}, this.target)
+    this.element = h(
+      "figure",
+      {class: description.square ? "plot square" : "plot", "data-plot": description.name},
+      h("figcaption", {}, h("b", {}, description.title), this.hint),
+      h("div", {class: "room"}, this.box),
+    )
+    listenToPointer(this, page)
+  }
+
+  setHint(text) {
+    put(this.hint, "textContent", text)
+  }
+
+  patch(name, patch) {
+    this.patches.set(name, patch)
+    this.unpainted.add(name)
+  }
+
+  seek(step) {
+    this.step = step
+    for (const [name, {data}] of this.patches) {
+      if (data?.at || this.models?.has(`${name}.head`)) this.unpainted.add(name)
+    }
+    this.paint()
+  }
+
+  // A figure is built when it is first seen.
+  async reveal() {
+    if (this.embedding || this.element.hidden) return
+    this.embedding = Bokeh.embed.embed_item(this.item, this.target)
+    ;[this.view] = await this.embedding
+    const named = [...this.view.model.references()].filter(model => model.name)
+    this.models = new Map(named.map(model => [model.name, model]))
+    if (this.box.contains(this.target)) this.liftGlyphs()
+    this.paint()
+  }
+
+  // On Bokeh's overlay canvas, new data is drawn without the axes. That canvas has no clip, so CSS gives it one.
+  liftGlyphs() {
+    const {model, frame, canvas_view: canvases, repainted} = this.view
+    for (const renderer of model.renderers) if (renderer.glyph?.type !== "Image") renderer.level = "overlay"
+    repainted.connect(() => {
+      const {left, top, width, height} = frame.bbox
+      put(canvases.overlays.el.style, "clipPath", `xywh(${left}px ${top}px ${width}px ${height}px)`)
+      this.placeHandle?.()
+    })
+  }
+
+  paint() {
+    if (!this.models || this.element.hidden) return
+    for (const name of this.unpainted) {
+      if (this.holdsRanges && name.endsWith("_range")) continue
+      const patch = this.patches.get(name)
+      const head = this.models.get(`${name}.head`)
+      const data = head ? trailsUntil(patch.data, this.step) : patch.data?.at ? rowsAt(patch.data, this.step) : patch.data
+      this.models.get(name).setv(data ? {data} : withMaps(patch), {check_eq: !data})
+      head?.setv({data: headsOf(data)}, {check_eq: false})
+      this.unpainted.delete(name)
+    }
+  }
+
+  async remove() {
+    await this.embedding
+    if (!this.view) return
+    const {document} = this.view.model
+    this.view.remove()
+    Bokeh.documents.splice(Bokeh.documents.indexOf(document), 1)
+  }
+}
+
+// JSON has no keys but text, and Bokeh looks its tick labels up by number.
+const withMaps = patch => (patch.major_label_overrides ? {...patch, major_label_overrides: new Map(patch.major_label_overrides)} : patch)
+
+function trailsUntil(data, step) {
+  if (step === Infinity) return data
+  const length = i => (data.ks ? data.ks[i].findLastIndex(k => k <= step) : step) + 1
+  const cut = trails => trails.map((trail, i) => trail.slice(0, length(i)))
+  return {...data, xs: cut(data.xs), ys: cut(data.ys)}
+}
+
+function headsOf({xs, ys, colour, marker}) {
+  const last = trails => trails.map(trail => trail.at(-1) ?? NaN)
+  return {x: last(xs), y: last(ys), colour, marker}
+}
+
+function rowsAt(data, step) {
+  const visible = (_, i) => data.at[i] <= step && !(step > data.until?.[i])
+  return Object.fromEntries(Object.entries(data).map(([name, column]) => [name, Array.from(column).filter(visible)]))
+}
