@@ -41,12 +41,13 @@ def eigenvalues(A: Array) -> np.ndarray:
 def lyapunov(A: Array, B: Array) -> Array:
     """X = AXAᵀ + BBᵀ, for a flat stack of stable A. An unstable one would give finite nonsense."""
     count, order, _ = A.shape
-    forcing = B @ B.mT
+    forcing: Array = B @ B.mT
     if order > LARGEST_KRONECKER_ORDER:
         from scipy.linalg import solve_discrete_lyapunov
 
-        solutions = [solve_discrete_lyapunov(a, q) for a, q in zip(A, forcing, strict=True)]
-        return np.array(solutions, float).reshape(count, order, order)
+        for index in range(count):
+            forcing[index] = solve_discrete_lyapunov(A[index], forcing[index])
+        return forcing
     # I − A⊗A, written in M = A − I so that a slow method's small terms do not cancel.
     identity = np.eye(order)
     M = A - identity

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bokeh.core.properties import value
-from bokeh.models import ColorBar, ColumnDataSource, FixedTicker, LogAxis, MultiLine, NoOverlap, Range1d
+from bokeh.models import ColumnDataSource, FixedTicker, MultiLine, NoOverlap, Range1d
 from bokeh.plotting import figure
 
 FONT = "system-ui, sans-serif"
@@ -50,6 +50,7 @@ def styled(fig: Figure, theme: Theme) -> Figure:
         toolbar_location=None,
         context_menu=None,
         title=None,
+        output_backend="canvas",  # software WebGL is slower
         background_fill_color=None,
         border_fill_color=None,
         outline_line_color=theme.faint,
@@ -63,7 +64,7 @@ def styled(fig: Figure, theme: Theme) -> Figure:
     fig.toolbar.tools = []
     fig.xaxis[0].name, fig.yaxis[0].name = "x_axis", "y_axis"
     for letter, axis, grid in (("x", fig.xaxis[0], fig.xgrid), ("y", fig.yaxis[0], fig.ygrid)):
-        if isinstance(axis, LogAxis):
+        if type(axis).__name__ == "LogAxis":
             axis.ticker = grid.ticker = FixedTicker(ticks=[], name=f"{letter}_ticks")
     fig.grid.grid_line_color = theme.faint
     for axis in fig.axis:
@@ -99,7 +100,7 @@ def from_holoviews(element: Any, theme: Theme, *layers: str) -> Figure:
             renderer.glyph.line_color = "colour"
         if mapper := getattr(renderer.glyph, "color_mapper", None):
             mapper.name = f"{name}.colours"
-    for bar in fig.select(ColorBar):
+    for bar in fig.right:
         bar.update(background_fill_color=None, bar_line_color=None, major_tick_line_color=None, width=10)
         bar.update(major_label_text_color=theme.muted, major_label_text_font_size=theme.text, padding=2)
     return fig

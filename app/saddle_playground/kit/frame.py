@@ -85,7 +85,10 @@ def log_span(letter: str, low: float, high: float) -> Picture:
 
 
 def lines(series: Iterable[tuple], **more: Any) -> Patch:
-    """(style, x, y) for `figures.draw_lines` and `draw_trails`. A trail that skips steps lists its own in `ks`."""
+    """(style, x, y) for `figures.draw_lines` and `draw_trails`.
+
+    Trails that skip steps, or have unequal ones, give the step of each point in a column `ks`.
+    """
     styles, xs, ys = _unzipped(series)
     return columns(xs=[np.asarray(x) for x in xs], ys=[np.asarray(y) for y in ys], **_looks(styles), **more)
 

@@ -34,7 +34,8 @@ class State:
 
     @classmethod
     def fields(cls) -> dict[str, Field]:
-        return _fields(cls)
+        kind: Any = cls
+        return _fields(kind)
 
     @classmethod
     def extended(cls, declarations: Mapping[str, Any]) -> type[Self]:
@@ -66,7 +67,7 @@ class State:
 
 
 @cache
-def _fields(kind: type[State]) -> dict[str, Field]:
+def _fields(kind: Any) -> dict[str, Field]:
     declared = {
         each.name: each.metadata[Field] for each in dataclasses.fields(kind) if Field in each.metadata
     }
