@@ -1,0 +1,86 @@
+"""The fields that choose a game."""
+
+import dataclasses
+from dataclasses import dataclass
+
+from ..kit.fields import Choice, Number, Text
+from ..kit.state import declare
+from ..race.state import GameState
+from .matrices import LONGEST_SIDE, LONGEST_TEXT
+
+GAME_CONTROLS = ("game", "dimension", "condition", "dual_curvature", "k", "p", "q")
+"""For a section under More. Coupling and Curvature are the lab's to place."""
+
+
+def _optional_matrix(name: str, term: str) -> Text:
+    return Text(
+        label=f"Matrix {name}",
+        longest=LONGEST_TEXT,
+        kept=True,
+        placeholder="none",
+        help=f"Adds {term}. Symmetric and positive semidefinite. A K of another size clears it.",
+        shown=lambda state: state.game == "own",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatrixState(GameState):
+    game: str = declare(
+        "scalar",
+        Choice(
+            label="Game",
+            options={"scalar": "Scalar", "spread": "Spread of couplings", "own": "Your own K"},
+            help="One coupling, many of different strengths, or a matrix of your own.",
+        ),
+    )
+    coupling: float = declare(
+        GameState.coupling,
+        dataclasses.replace(GameState.fields()["coupling"], shown=lambda state: state.game != "own"),
+    )
+    dimension: int = declare(
+        10,
+        Number(
+            label="Dimension",
+            symbol="n",
+            slider=(2, 30),
+            limits=(1, LONGEST_SIDE),
+            whole=True,
+            help="How many couplings there are. x and y each have this many coordinates.",
+            shown=lambda state: state.game == "spread",
+        ),
+    )
+    condition: float = declare(
+        10.0,
+        Number(
+            label="Condition number",
+            symbol="κ",
+            slider=(1, 1000),
+            limits=(1, 1e6),
+            log=True,
+            help="The couplings fall from b to b/κ, by equal factors.",
+            shown=lambda state: state.game == "spread",
+        ),
+    )
+    dual_curvature: float | None = declare(
+        None,
+        Number(
+            label="Curvature in y",
+            symbol="μy",
+            limits=(0, 1000),
+            blank="as μ",
+            help="A separate curvature for y. Curvature is then that of x alone.",
+            shown=lambda state: state.game != "scalar",
+        ),
+    )
+    k: str = declare(
+        "",
+        Text(
+            label="Matrix K",
+            longest=LONGEST_TEXT,
+            kept=True,
+            placeholder="Paste from a spreadsheet, CSV, NumPy or MATLAB",
+            help="The coupling yᵀKx: a row for each coordinate of y, and a column for each of x.",
+        ),
+    )
+    p: str = declare("", _optional_matrix("P", "½xᵀPx"))
+    q: str = declare("", _optional_matrix("Q", "−½yᵀQy"))
