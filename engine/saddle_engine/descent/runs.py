@@ -1,0 +1,120 @@
+"""Run any method on a function, and say in words how it ended."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arguments import Array, finite_array, finite_number, require_instance, whole_number
+from ..method import Method
+from .functions import Function
+from .minimiser import Meter, Minimiser, Stalled, Stepped, as_minimiser
+from .projective import Jump
+
+DIVERGED = 1e100
+"""A value of f past this has diverged. Its gradient and Hessian are still finite."""
+BATCH = 50
+"""A method with a fixed stepsize is cheaper than watching it, so it is watched this many steps at a time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    """A run. Each array has a row for the start and one for each step."""
+
+    path: Array = field(repr=False)
+    """After a kept jump, a step's row is the landing."""
+    error: Array = field(repr=False)
+    """f − min f."""
+    counts: np.ndarray = field(repr=False)
+    """The values, gradients and Hessians that the method has asked for. Watching it is free."""
+    jumps: tuple[Jump, ...] = field(repr=False)
+    verdict: str
+    """At first "running". Then "converged", "local minimum", "not a minimum", "diverges", "out of steps",
+    or why a step stalled.
+    """
+
+    @property
+    def steps(self) -> int:
+        return len(self.error) - 1
+
+
+def descend(function: Function, method: Method | Minimiser, **options: Any) -> Descent:
+    """The finished run. The options are those of `descending`."""
+    return deque(descending(function, method, **options), maxlen=1).pop()
+
+
+def descending(
+    function: Function,
+    method: Method | Minimiser,
+    *,
+    start: ArrayLike,
+    steps: int = 300,
+    tolerance: float = 1e-6,
+    noise: float = 0.0,
+    seed: int = 0,
+) -> Iterator[Descent]:
+    """The run so far, every step or few, until |∇f| < `tolerance` or it ends in another way.
+
+    Noise of size σ = `noise` enters the gradients of a method with a fixed stepsize, and of no other.
+    """
+    require_instance("function", function, Function, "Rosenbrock()")
+    minimiser, x = as_minimiser(method), finite_array("start", start)
+    if x.shape != (function.dimension,):
+        raise ValueError(f"start must be {function.dimension} numbers, not of shape {x.shape}")
+    noise, seed = finite_number("noise", noise, minimum=0), whole_number("seed", seed)
+    steps, tolerance = whole_number("steps", steps), finite_number("tolerance", tolerance, minimum=0)
+    return _follow(function, minimiser, Meter(function, x, noise=noise, seed=seed), steps, tolerance)
+
+
+def _follow(
+    function: Function, minimiser: Minimiser, meter: Meter, steps: int, tolerance: float
+) -> Iterator[Descent]:
+    point, memory = meter.latest, None
+    path, error = np.empty((steps + 1, function.dimension)), np.empty(steps + 1)
+    counts = np.zeros((steps + 1, 3), int)
+    path[0], watched, made, verdict = point.x, 0, 1, "running"
+    batch = BATCH if isinstance(minimiser, Stepped) else 1
+    while True:
+        with np.errstate(all="ignore"):
+            new = path[watched:made].T
+            error[watched:made] = values = function.value(new) - function.minimum
+            lost = ~(values < DIVERGED)
+            ended = lost | (np.square(function.gradient(new)).sum(axis=0) < tolerance**2)
+        if ended.any():
+            first = int(ended.argmax())
+            made = watched + first + 1
+            verdict = "diverges" if lost[first] else _kind_of_rest(function, path[made - 1])
+            error[made - 1] = np.inf if lost[first] else values[first]
+        elif made > steps:
+            verdict = "out of steps"
+        yield Descent(path[:made], error[:made], counts[:made], tuple(meter.jumps), verdict)
+        if verdict != "running":
+            return
+        watched = made
+        try:
+            with np.errstate(all="ignore"):
+                for made in range(watched + 1, min(watched + batch, steps + 1) + 1):
+                    point, memory = minimiser.step(meter, point, memory)
+                    path[made - 1], counts[made - 1] = point.x, meter.counts
+        except Stalled as stall:
+            spent = np.vstack([counts[: watched - 1], meter.counts])  # the failed step was paid for too
+            yield Descent(path[:watched], error[:watched], spent, tuple(meter.jumps), str(stall))
+            return
+
+
+def _kind_of_rest(function: Function, x: Array) -> str:
+    """What a point with a small gradient is near."""
+    if function.convexity is not None:
+        return "converged"
+    from scipy.linalg import cho_factor, cho_solve
+
+    gradient = function.gradient(x)
+    try:
+        fall_left = gradient @ cho_solve(cho_factor(function.hessian(x)), gradient) / 2
+    except np.linalg.LinAlgError:
+        return "not a minimum"
+    # Newton's model says how much further f falls in this basin. The margin allows for its error.
+    return "converged" if function.value(x) - function.minimum <= 10 * fall_left + 1e-9 else "local minimum"
