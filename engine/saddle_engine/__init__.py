@@ -1,6 +1,9 @@
 """The mathematics of Saddle Playground. Importing it loads NumPy alone."""
 
+from . import descent
 from .analysis import Analysis, analyze
+from .descent import projective_descent
+from .design import Frontier, NotExact, OutOfReach, design, frontier
 from .games import QuadraticGame
 from .method import Method, parameter
 from .methods import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA
@@ -15,17 +18,24 @@ __all__ = [
     "AlternatingGDA",
     "Analysis",
     "Extragradient",
+    "Frontier",
     "Method",
+    "NotExact",
     "OptimisticGDA",
     "Oracle",
+    "OutOfReach",
     "Problem",
     "QuadraticGame",
     "Run",
     "Sweep",
     "analyze",
+    "descent",
+    "design",
     "fastest",
+    "frontier",
     "iterate",
     "parameter",
+    "projective_descent",
     "simulate",
     "sweep",
 ]
