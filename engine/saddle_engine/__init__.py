@@ -8,6 +8,8 @@ from .games import QuadraticGame
 from .method import Method, parameter
 from .methods import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA
 from .oracle import Oracle, Problem
+from .risk import TailRisk, measured_risk, tail_risk
+from .risk_design import least_risk, risk_frontier
 from .simulation import Run, iterate, simulate
 from .sweeps import Sweep, fastest, sweep
 
@@ -28,14 +30,19 @@ __all__ = [
     "QuadraticGame",
     "Run",
     "Sweep",
+    "TailRisk",
     "analyze",
     "descent",
     "design",
     "fastest",
     "frontier",
     "iterate",
+    "least_risk",
+    "measured_risk",
     "parameter",
     "projective_descent",
+    "risk_frontier",
     "simulate",
     "sweep",
+    "tail_risk",
 ]

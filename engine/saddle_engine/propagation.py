@@ -72,6 +72,23 @@ def mean_squares(first: LinearStep, later: LinearStep, start: Array, steps: int,
     return total
 
 
+def moments(
+    first: LinearStep, later: LinearStep, start: Array, iteration: int, noise: float
+) -> tuple[Array, Array]:
+    """The mean and covariance of z at one iteration, for each copy and grid point. `start` is (copies, size)."""
+    batch, size = later.A.shape[:2], later.size
+    mean = np.broadcast_to(start[:, None, :, None], (*batch, size, 1))
+    if not iteration:
+        return mean[..., 0], np.zeros((*batch, size, size))
+    early, kicks = noise * first.B, noise * later.B
+    mean, covariance, added = first.A @ mean, early @ early.mT, kicks @ kicks.mT
+    for reach, power in _squarings(np.ascontiguousarray(later.A), iteration):
+        if (iteration - 1) & reach:
+            mean, covariance = power @ mean, power @ covariance @ power.mT + added
+        added = added + power @ added @ power.mT
+    return mean[..., :size, 0], covariance[..., :size, :size]
+
+
 def window_variance(
     first: LinearStep, later: LinearStep, start: Array, steps: int, noise: float, window: int
 ) -> float:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -113,8 +114,12 @@ def simulate(
     noise: float = 0.0,
     seed: int = 0,
     runs: int = 1,
+    distribution: str = "gaussian",
 ) -> Run:
-    """Run a method from `start` (x then y, flat; all ones by default) with noise of size σ = `noise`."""
+    """Run a method from `start` (x then y, flat; all ones by default) with noise of size σ = `noise`.
+
+    The `distribution` is "gaussian", "sign" (±1) or "heavy" (Student's t). All have the same variance.
+    """
     require_game_and_method(game, method)
     if method.grid_shape:
         raise ValueError("method must have one number per parameter; only analyze takes grids")
@@ -123,7 +128,7 @@ def simulate(
     if runs * (steps + 1) > MOST_DISTANCES:
         raise ValueError(f"runs × steps must be at most {MOST_DISTANCES:,}")
     noise = finite_number("noise", noise, minimum=0)
-    draw = sampler(whole_number("seed", seed), method)
+    draw = sampler(whole_number("seed", seed), method, distribution)
 
     keep_path = runs * (steps + 1) * len(z) <= MOST_PATH_ENTRIES
     doubled = keep_path and is_built_in(method) and runs * len(z) <= MOST_DOUBLED_COORDINATES
@@ -176,24 +181,40 @@ def _by_stepping(
     squares, gradients = np.empty((steps + 1, runs)), np.empty(steps + 1)
     path = np.empty((steps + 1, len(start), runs)) if keep_path else None
     n = game.sizes[0]
-
-    def follow(columns: int | slice, z: Array) -> None:
-        oracle = Oracle(game, (lambda size: noise * draw((size, *z.shape[1:]))) if noise else None)
-        for k, (x, y) in zip(range(steps + 1), iterate(oracle, method, z[:n], z[n:]), strict=False):
-            squares[k, columns] = np.einsum("i...,i...->...", x, x) + np.einsum("i...,i...->...", y, y)
-            gradients[k] = oracle.gradients
-            if path is not None:
-                path[k, :n, columns], path[k, n:, columns] = x, y
-
-    if runs > 1 and _keeps_runs_apart(game, method):
-        follow(slice(None), np.repeat(start[:, None], runs, axis=1))
-    else:
-        for run in range(runs):
-            follow(run, start.copy())
+    states = ensemble(game, method, start, runs, noise, draw)
+    for k, (x, y, used) in enumerate(islice(states, steps + 1)):
+        squares[k], gradients[k] = squared_distance(x, y), used
+        if path is not None:
+            path[k, :n], path[k, n:] = x, y
     return np.sqrt(squares, out=squares).T, None if path is None else path.transpose(2, 0, 1), gradients
 
 
-def _keeps_runs_apart(game: LinearProblem, method: Method) -> bool:
+def ensemble(
+    game: LinearProblem, method: Method, start: Array, runs: int, noise: float, draw: Draw
+) -> Iterator[tuple[Array, Array, float]]:
+    """x and y with a column for each run, and the gradients that a run has used, at every iteration."""
+    together = runs > 1 and keeps_runs_apart(game, method)
+    columns = (runs,) if together else ()
+
+    def error(size: int) -> Array:
+        drawn = draw((size, *columns))
+        drawn *= noise
+        return drawn
+
+    starts = [np.repeat(start[:, None], runs, axis=1)] if together else np.tile(start, (runs, 1))
+    oracles = [Oracle(game, error if noise else None) for _ in starts]
+    n = game.sizes[0]
+    followed = [iterate(oracle, method, z[:n], z[n:]) for oracle, z in zip(oracles, starts, strict=True)]
+    for states in zip(*followed, strict=True):
+        x, y = states[0] if together else (np.array(block).T for block in zip(*states, strict=True))
+        yield x, y, oracles[-1].gradients
+
+
+def squared_distance(x: Array, y: Array) -> Array:
+    return np.einsum("ir,ir->r", x, x) + np.einsum("ir,ir->r", y, y)
+
+
+def keeps_runs_apart(game: LinearProblem, method: Method) -> bool:
     """Whether runs can be stepped together. One that takes `np.linalg.norm` of all of them cannot."""
     if is_built_in(method):
         return True
