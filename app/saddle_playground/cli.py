@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .kit.terminal import SPELL_OUT
+from .learning import command as fit
 from .own_methods import load_methods
 from .race import command as race
+from .static_site import command as export
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -42,7 +44,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    race.add_to(commands)
+    for command in (race, export, fit):
+        command.add_to(commands)
     return parser
 
 

@@ -1,0 +1,1 @@
+"""The Learning lab, and `saddle-playground fit`."""

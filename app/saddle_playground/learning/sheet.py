@@ -1,0 +1,150 @@
+"""Read a CSV file, as people save them, into columns of numbers and columns of text."""
+
+import io
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from ..kit.fields import quoted
+from .cells import MISSING, is_missing, quantity, tidy
+from .layout import Layout, find_layout
+
+MOST_BYTES = 60 * 10**6
+MOST_LINES = 250_000
+MOST_CELLS = 5 * 10**6
+LONGEST_NAME = 200
+FEW_VALUES = 12
+"""A column of so few values, such as 0, 1, 2 and “3+”, may mix numbers and words."""
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    table: pd.DataFrame
+    """By line number. Each column has its own name, and holds floats or categories, with NaN for missing."""
+    header: bool
+    notes: tuple[str, ...]
+
+
+def read_sheet(content: bytes, *, header: bool | None = None, decimal: str | None = None) -> Sheet:
+    """Whether there is a header, and the decimal mark, are worked out unless given."""
+    text = _as_text(content)
+    layout = find_layout(text, header=header, decimal=decimal)
+    lines = text.count("\n")
+    if lines * len(layout.names) > MOST_CELLS:
+        raise ValueError(f"the file has {lines * len(layout.names):,} cells, and the limit is {MOST_CELLS:,}")
+    table, notes = _parse(text, layout).dropna(how="all"), []
+    if len(table) and re.fullmatch(r"(grand )?totals?:?|sum:?", tidy(str(table.iloc[-1, 0])), re.I):
+        notes.append(f"Left out line {table.index[-1]:,}, a total.")
+        table = table.iloc[:-1]
+
+    columns: dict[str, pd.Series] = {}
+    for position, heading in enumerate(layout.names):
+        name = heading[:LONGEST_NAME] or f"column {position + 1}"
+        while name in columns:
+            name += f" ({position + 1})"
+        column = _typed(table[position], name, layout.decimal)
+        if layout.header and not position and not heading and _numbers_the_rows(column):
+            notes.append("Left out the first column, which only names the rows.")
+        elif heading or column.notna().any():
+            columns[name] = column
+    table = pd.DataFrame(columns).dropna(how="all")
+    if table.shape[1] < 2 or table.empty:
+        raise ValueError("the file needs rows with a label and at least one feature")
+    return Sheet(table, layout.header, tuple(notes))
+
+
+def _as_text(content: bytes) -> str:
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
+    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
+    if match is None or "\0" in (text := str(match)):
+        raise ValueError("the file is not text: save it as CSV, in UTF-8")
+    if not text or text.isspace():
+        raise ValueError("the file is empty")
+    text = re.sub(r"\r+\n?", "\n", text).rstrip("\n") + "\n"
+    if (lines := text.count("\n")) > MOST_LINES:
+        raise ValueError(f"the file has {lines:,} lines, and the limit is {MOST_LINES:,}")
+    return text
+
+
+def _parse(text: str, layout: Layout) -> pd.DataFrame:
+    width = len(layout.names)
+    try:
+        table = pd.read_csv(
+            # A first row of full width, or pandas would take a longer one to begin with an index.
+            io.BytesIO((layout.separator.join("?" * (width + 1)) + "\n" + _below(text, layout)).encode()),
+            sep=layout.separator,
+            decimal=layout.decimal,
+            header=0,
+            names=range(width + 1),
+            index_col=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            na_values=MISSING,
+            keep_default_na=False,
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        found = re.search(r"in line (\d+)", str(error))
+        if not found:
+            raise ValueError('a quotation mark (") is never closed') from None
+        raise _too_long(int(found[1]) + layout.skipped - 1, width) from None
+    table.index += layout.skipped + 1
+    if (line := table.pop(width).first_valid_index()) is not None:
+        raise _too_long(line, width)
+    return table
+
+
+def _below(text: str, layout: Layout) -> str:
+    return text.split("\n", layout.skipped)[-1]
+
+
+def _too_long(line: int, width: int) -> ValueError:
+    return ValueError(f"line {line:,} has more than the {width} cells of the other rows")
+
+
+def _typed(column: pd.Series, name: str, decimal: str) -> pd.Series:
+    if column.dtype.kind not in "iuf":
+        column = _from_text(column, name, decimal)
+        if column.dtype == "category":
+            return column
+    if (infinite := np.isinf(column)).any():
+        raise ValueError(f"line {infinite.idxmax():,} has an infinite value in {quoted(name)}")
+    return column.astype(float)
+
+
+def _from_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
+    codes, spellings = pd.factorize(column)
+    cells = [tidy(str(each)) for each in spellings]
+    counts = np.bincount(codes[codes >= 0], minlength=len(cells)) * [not is_missing(cell) for cell in cells]
+    quantities = [quantity(cell, decimal) for cell in cells]
+    units = pd.Series([found and found[1] for found in quantities], dtype=object).value_counts()
+    unit = units.index[0] if len(units) else None
+    numbers = np.array([found[0] if found and found[1] == unit else np.nan for found in quantities])
+    strays = counts * np.isnan(numbers)
+    if not strays.any():
+        return pd.Series(np.append(numbers, np.nan)[codes], column.index)
+
+    is_scale = strays.sum() > 1 and len(cells) <= FEW_VALUES
+    if not is_scale and strays.sum() <= max(0.1 * counts.sum(), min(2, counts.sum() / 3)):
+        stray = int(strays.nonzero()[0][0])
+        where = (
+            f"line {column.index[(codes == stray).argmax()]:,} has {quoted(cells[stray])} in {quoted(name)}"
+        )
+        raise ValueError(f"{where}, a column of numbers: correct it, or leave it empty")
+    first_spelling: dict[str, str] = {}
+    words = [
+        first_spelling.setdefault(cell.casefold(), cell[:LONGEST_NAME]) if count else None
+        for cell, count in zip(cells, counts, strict=True)
+    ]
+    return pd.Series(np.array([*words, None])[codes], column.index, dtype="category")
+
+
+def _numbers_the_rows(column: pd.Series) -> bool:
+    return (
+        column.notna().all() and column.is_unique and (column.dtype == "category" or not (column % 1).any())
+    )

@@ -1,0 +1,107 @@
+"""Adversarial training: an adversary moves every row, and pays for the distance."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ..arguments import Array, finite_number
+from . import logistic
+from .data import Dataset
+from .problem import ALL, Constants, RowProblem, Rows
+
+COST = 2.0
+CONVEX_SHARE = 0.75
+"""Inside the ball, the loss's curvature in a move cancels at most this share of the cost's."""
+
+
+class AdversarialTraining(RowProblem):
+    """L = mean of (ℓ(aᵢ + δᵢ) − c/2·|δᵢ|²) + r/2·|x|², where the moves δᵢ leave the constant feature alone.
+
+    `cost` is c and `ridge` is r. L is concave in the moves while |x|² < 4c, so x is kept to |x|² ≤ 3c.
+    y is all the δᵢ/√n, feature by feature. Φ takes the part of the cost that makes it concave, and g the rest.
+    """
+
+    def __init__(self, data: Dataset, *, cost: float = COST, ridge: float = logistic.RIDGE) -> None:
+        logistic.require_data(data)
+        self.data = data
+        self.cost = finite_number("cost", cost, positive=True)
+        self.ridge = finite_number("ridge", ridge, positive=True)
+        self.radius = math.sqrt(4 * CONVEX_SHARE * self.cost)
+        self.row_count, width = data.rows.shape
+        self.sizes = (width, self.row_count * (width - 1))
+        self.curvature = (self.ridge, (1 - CONVEX_SHARE) * self.cost)
+        self._root = math.sqrt(self.row_count)
+
+    def start(self) -> tuple[Array, Array]:
+        return np.zeros(self.sizes[0]), np.zeros(self.sizes[1])
+
+    def phi_grad_x(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
+        pulls = self._pulls(x, y, rows)
+        gradient = pulls @ self.data.rows[rows]
+        gradient[:-1] += self._root * (pulls @ self._by_row(y)[rows])
+        return gradient
+
+    def phi_grad_y(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
+        gradient = -CONVEX_SHARE * self.cost * y
+        self._by_row(gradient)[rows] += np.outer(self._root * x[:-1], self._pulls(x, y, rows)).T
+        return gradient
+
+    def project_x(self, x: Array) -> Array:
+        return x * (self.radius / max(self.radius, math.sqrt(x @ x)))
+
+    def value(self, x: Array, y: Array) -> float:
+        mean_loss = logistic.loss(self._margins(x, y)).mean()
+        return float(mean_loss - self.cost / 2 * (y @ y) + self.ridge / 2 * (x @ x))
+
+    def best_response(self, x: Array) -> Array:
+        """For an x in the ball. Each row moves straight at the boundary, which leaves one equation per row."""
+        from scipy.optimize import newton
+
+        margins, reach = self.data.margins(x), x[:-1] @ x[:-1] / self.cost
+
+        def slope(moved: Array) -> Array:
+            doubt = logistic.doubt(moved)
+            return 1 - reach * doubt * (1 - doubt)
+
+        # From 0, the point of inflection, Newton's method cannot cycle.
+        moved = newton(lambda m: m - margins + reach * logistic.doubt(m), np.zeros_like(margins), slope)
+        return np.outer(x[:-1] / (-self.cost * self._root), self.data.labels * logistic.doubt(moved)).ravel()
+
+    def moves(self, x: Array) -> Array:
+        """The adversary's best δᵢ against the model x, one to a row."""
+        return self._root * self._by_row(self.best_response(x))
+
+    def constants(self) -> Constants:
+        # No best response is longer than |x|/c.
+        spread = math.sqrt(self._spread) + self.radius / self.cost
+        return self._constants(spread**2 / 4, 1 + self.radius * spread / 4)
+
+    def constants_near(self, x: Array, y: Array) -> Constants:
+        moved, doubt = self.data.rows.copy(order="F"), logistic.doubt(self._margins(x, y))
+        moved[:, :-1] += self._root * self._by_row(y)
+        curvatures = doubt * (1 - doubt)
+        turning = math.sqrt(x[:-1] @ x[:-1] * logistic.top_variance(moved, curvatures**2))
+        return self._constants(
+            logistic.top_variance(moved, curvatures), math.sqrt(np.mean(doubt**2)) + turning
+        )
+
+    def _constants(self, lxx: float, lyx: float) -> Constants:
+        mu_x, mu_y = self.curvature
+        return Constants(lxx=lxx, lyx=lyx, lyy=CONVEX_SHARE * self.cost, mu_x=mu_x, mu_y=mu_y)
+
+    @cached_property
+    def _spread(self) -> float:
+        return logistic.top_variance(self.data.rows)
+
+    def _by_row(self, y: Array) -> Array:
+        return y.reshape(-1, self.row_count).T
+
+    def _margins(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
+        scores = self.data.rows[rows] @ x + self._root * (self._by_row(y)[rows] @ x[:-1])
+        return self.data.labels[rows] * scores
+
+    def _pulls(self, x: Array, y: Array, rows: Rows) -> Array:
+        """The slope of the batch's mean loss in each row's score."""
+        labels = self.data.labels[rows]
+        return labels * logistic.doubt(self._margins(x, y, rows)) / -len(labels)

@@ -1,0 +1,88 @@
+"""Labelled rows, standardised, and the accuracy of a linear model on them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arguments import Array, finite_array, finite_number, whole_number
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Make one with `Dataset.standardised`."""
+
+    rows: Array
+    """One row aᵢ each: (features − mean)/scale, then a constant 1."""
+    labels: Array
+    """Each sᵢ, which is 1 or −1."""
+    mean: Array
+    scale: Array
+
+    @classmethod
+    def standardised(cls, features: ArrayLike, labels: ArrayLike, *, like: "Dataset | None" = None) -> Self:
+        """By the features' own mean and standard deviation or, for held-out rows, by those of `like`."""
+        table, signs = finite_array("features", features), finite_array("labels", labels)
+        if table.ndim != 2 or not table.size:
+            raise ValueError(f"features must be a table with one row per example, not of shape {table.shape}")
+        if signs.shape != (len(table),) or set(np.unique(signs)) != {-1, 1}:
+            raise ValueError("labels must be 1 or -1 for each row of features, and include both")
+        if like and len(like.mean) != table.shape[1]:
+            raise ValueError(f"features must have {len(like.mean)} columns, not {table.shape[1]}")
+        mean, scale = (like.mean, like.scale) if like else _mean_and_scale(table)
+        # Column by column in memory, which suits products with a tall table.
+        rows = np.ones((len(table), table.shape[1] + 1), order="F")
+        np.divide(np.subtract(table, mean, out=table), scale, out=rows[:, :-1])
+        return cls(rows, signs, mean, scale)
+
+    @classmethod
+    def split(
+        cls, features: ArrayLike, labels: ArrayLike, *, holdout: float = 0.25, seed: int = 0
+    ) -> tuple[Self, Self]:
+        """Rows to fit, and a random share of each class to test on.
+
+        With no holdout, or a class of one row, both are the same `Dataset` of all the rows.
+        """
+        if finite_number("holdout", holdout, minimum=0) >= 1:
+            raise ValueError(f"holdout must be below 1, not {holdout:g}")
+        whole = cls.standardised(features, labels)
+        classes = [np.flatnonzero(whole.labels == sign) for sign in (-1, 1)]
+        if not holdout or min(map(len, classes)) < 2:
+            return whole, whole
+        random, held = np.random.default_rng(whole_number("seed", seed)), np.zeros(len(whole.labels), bool)
+        for members in classes:
+            count = np.clip(round(holdout * len(members)), 1, len(members) - 1)
+            held[random.permutation(members)[:count]] = True
+        table = np.asarray(features)
+        fitted = cls.standardised(table[~held], whole.labels[~held])
+        return fitted, cls.standardised(table[held], whole.labels[held], like=fitted)
+
+    def margins(self, x: Array) -> Array:
+        """Each sᵢaᵢᵀx, which is positive where the model x is right."""
+        return self.labels * (self.rows @ x)
+
+    def in_original_units(self, x: Array) -> Array:
+        """The same model for features that are not standardised. Its last entry is the intercept."""
+        slopes = x[:-1] / self.scale
+        return np.append(slopes, x[-1] - slopes @ self.mean)
+
+
+def _mean_and_scale(table: Array) -> tuple[Array, Array]:
+    # In units of each column's largest entry, squares cannot overflow and a constant column is exactly ±1.
+    unit = np.maximum(np.abs(table).max(axis=0), np.finfo(float).tiny)
+    shrunk = table / unit
+    spread = shrunk.std(axis=0) * unit
+    return shrunk.mean(axis=0) * unit, np.where(spread > 0, spread, 1.0)
+
+
+def accuracy(data: Dataset, x: Array, *, attack: float = 0.0) -> float:
+    """The share of rows that the model gets right, however each is moved by a distance up to `attack`."""
+    reach = finite_number("attack", attack, minimum=0) * np.linalg.norm(x[:-1])
+    return float(np.mean(data.margins(x) > reach))
+
+
+def class_accuracies(data: Dataset, x: Array) -> tuple[float, float]:
+    """On the negative rows, and on the positive ones."""
+    right = data.margins(x) > 0
+    return float(right[data.labels < 0].mean()), float(right[data.labels > 0].mean())

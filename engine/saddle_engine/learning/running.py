@@ -1,0 +1,125 @@
+"""One method's run on a learning problem, for a budget of gradients."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from ..arguments import Array, finite_number, require_instance, whole_number
+from ..method import Method
+from ..methods import METHODS
+from ..noise import stream
+from ..oracle import Oracle
+from ..simulation import iterate
+from .double_well import DoubleWell
+from .oracles import MinibatchOracle, VarianceReducedOracle
+from .problem import LearningProblem, RowProblem
+from .sapd_plus import SAPDPlus
+
+MOST_STEPS = 20_000
+"""A run ends here even if it has gradients left, as it may with a tiny minibatch."""
+READINGS = 60
+FAR = 1e12
+"""A run that gets this far from the origin has diverged."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Readings along a run, one to a row. If it diverges, it ends there with an infinite residual."""
+
+    gradients: Array
+    residual: Array
+    x: Array
+    y: Array | None = None
+    """Left out for problems on data, where it is as large as the data."""
+
+    @property
+    def diverged(self) -> bool:
+        return math.isinf(self.residual[-1])
+
+
+def trace(
+    problem: LearningProblem, method: Method, *, gradients: float = 600, noise: float = 0.0, seed: int = 0
+) -> Trace:
+    """Every iterate on a `DoubleWell` or a `Lagrangian`, with Gaussian gradient noise of size `noise`."""
+    require_instance("problem", problem, LearningProblem, "DoubleWell()")
+    if isinstance(problem, RowProblem):
+        raise TypeError("problem has rows of data, so run it with follow")
+    random, noise = _stream(method, seed), finite_number("noise", noise, minimum=0)
+    start: Any = problem.start()
+    if isinstance(problem, DoubleWell) and type(method) in (*METHODS, SAPDPlus):
+        draws = chain.from_iterable(iter(lambda: (noise * random.standard_normal(512)).tolist(), None))
+        oracle: Oracle = _FloatOracle(problem, (lambda _: next(draws)) if noise else None)
+        start = [block.item() for block in start]
+        visited = [(oracle.gradients, x, y) for x, y in _spend(oracle, method, start, gradients)]
+    else:
+        oracle = Oracle(problem, (lambda size: noise * random.standard_normal(size)) if noise else None)
+        with np.errstate(all="ignore"):
+            visited = [(oracle.gradients, +x, +y) for x, y in _spend(oracle, method, start, gradients)]
+
+    used, x, y = (np.array(column).reshape(len(visited), -1) for column in zip(*visited, strict=True))
+    lost = ~(np.abs(np.hstack([x, y])).max(axis=1) < FAR)
+    end = int(lost.argmax()) + 1 if lost.any() else len(lost)
+    with np.errstate(all="ignore"):
+        residual = np.where(lost, np.inf, problem.residual(x.T, y.T))
+    return Trace(used[:end, 0], residual[:end], x[:end], y[:end])
+
+
+def follow(
+    problem: RowProblem,
+    method: Method,
+    *,
+    gradients: float = 600,
+    batch: int | None = None,
+    variance_reduction: bool = False,
+    seed: int = 0,
+) -> Iterator[Trace]:
+    """The trace so far after each step on data, in batches of `batch` rows. Its readings cost nothing."""
+    require_instance("problem", problem, RowProblem, "RobustLogistic(data)")
+    kind = VarianceReducedOracle if variance_reduction else MinibatchOracle
+    oracle = kind(problem, batch=problem.row_count if batch is None else batch, seed=_stream(method, seed))
+    readings: list[tuple[float, float, Array]] = []
+
+    def read(x: Array, y: Array) -> Trace:
+        lost = not max(np.abs(x).max(), np.abs(y).max()) < FAR or np.isnan(x.sum() + y.sum())
+        readings.append((oracle.gradients, math.inf if lost else problem.residual(x), x.copy()))
+        return Trace(*map(np.array, zip(*readings, strict=True)))
+
+    points = _spend(oracle, method, problem.start(), gradients)
+    so_far = read(*next(points))
+    for step in range(1, MOST_STEPS + 1):
+        # Not held across a yield, after which another thread may carry on.
+        with np.errstate(all="ignore"):
+            point, used = next(points), oracle.gradients
+            last = step == MOST_STEPS or used >= gradients - 1e-9
+            if last or used >= len(readings) * gradients / READINGS:
+                so_far = read(*point)
+        yield so_far
+        if last or so_far.diverged:
+            return
+
+
+def _stream(method: Method, seed: int) -> np.random.Generator:
+    require_instance("method", method, Method, "tuned(SAPD, problem)")
+    if method.grid_shape:
+        raise ValueError("method must have one number per parameter")
+    return stream(whole_number("seed", seed), method)
+
+
+def _spend(oracle: Oracle, method: Method, start: Any, gradients: float) -> Iterator[tuple[Array, Array]]:
+    budget = finite_number("gradients", gradients, minimum=1) - 1e-9
+    for point in islice(iterate(oracle, method, *start), MOST_STEPS + 1):
+        yield point
+        if oracle.gradients >= budget:
+            return
+
+
+class _FloatOracle(Oracle):
+    """The built-in steps are plain arithmetic, and several times faster on floats than on arrays of one."""
+
+    def _observe(self, gradient: Array) -> Array:
+        self.gradients += 0.5
+        return gradient if self.noise is None else gradient + self.noise(1)

@@ -1,0 +1,96 @@
+"""Solve a problem on data to the end, with SAPD or SAPD+ and nothing to tune."""
+
+import dataclasses
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from ..arguments import Array, finite_number, require_instance
+from ..methods import SAPD
+from ..oracle import Oracle
+from ..simulation import iterate
+from .problem import RowProblem
+from .sapd_plus import SAPDPlus
+from .stepsizes import tuned
+
+ROUND_STEPS = 20
+PATIENCE = 3
+"""φ need not fall in every round, so this many may pass without a new best."""
+MOST_GRADIENTS = 20_000
+RELATIVE_ERROR = 1e-7
+NONCONVEX_RESIDUAL = 1e-4
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Solution:
+    method: str
+    x: Array
+    objective: float
+    residual: float
+    tolerance: float
+    """The residual that counts as solved."""
+    gradients: float
+    """Full gradients used, with one for each check of the residual."""
+    rounds: int
+    fraction: float
+    """How much of the work is done, as far as one can tell."""
+
+    @property
+    def converged(self) -> bool:
+        return self.residual <= self.tolerance
+
+
+def solve(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Solution:
+    """The best point found within about so many gradients. Check its `converged`."""
+    return deque(solving(problem, gradients=gradients), maxlen=1).pop()
+
+
+def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterator[Solution]:
+    """The best point so far, after each step.
+
+    Each round takes its stepsizes from the constants where it starts, which allow far longer steps than
+    the bounds do. They may not hold further on, so if φ stops falling the steps are halved.
+    While rounds succeed, each gets a growing head start along the last one's move, to cross flat valleys.
+    """
+    require_instance("problem", problem, RowProblem, "RobustLogistic(data)")
+    budget = finite_number("gradients", gradients, minimum=1)
+    kind = SAPDPlus if problem.weak_convexity else SAPD
+    oracle, scale = Oracle(problem), 1.0
+    x, y = problem.start()
+    first = problem.residual(x)
+
+    def check(x: Array, rounds: int) -> Solution:
+        oracle.gradients += 1
+        objective, residual = problem.objective(x), problem.residual(x)
+        tolerance = _tolerance(problem, objective)
+        done = 1.0 if residual <= tolerance else math.log(first / residual) / math.log(first / tolerance)
+        numbers = {"objective": objective, "residual": residual, "tolerance": tolerance, "fraction": done}
+        return Solution(method=kind.name, x=x, gradients=oracle.gradients, rounds=rounds, **numbers)
+
+    best, streak, stalls = check(x, 0), 0, 0
+    yield best
+    while not best.converged and (steps := min(ROUND_STEPS, int(budget - oracle.gradients) - 1)) > 0:
+        method = tuned(kind, problem, scale=scale, constants=problem.constants_near(x, y))
+        points = islice(iterate(oracle, method, x, y), 1, None)
+        for _ in range(steps):
+            x, y = next(points)
+            yield dataclasses.replace(best, gradients=oracle.gradients)
+        reached = check(x, best.rounds + 1)
+        fraction = max(best.fraction, reached.fraction, oracle.gradients / budget)
+        if reached.converged or reached.objective < best.objective:
+            x = problem.project_x(x + streak / (streak + 3) * (x - best.x))
+            best, streak, stalls, scale = reached, streak + 1, 0, min(1.0, 1.05 * scale)
+        elif stalls < PATIENCE:
+            streak, stalls = 0, stalls + 1
+        else:
+            x, y, stalls, scale = best.x, problem.best_response(best.x), 0, scale / 2
+        best = dataclasses.replace(best, gradients=oracle.gradients, rounds=reached.rounds, fraction=fraction)
+        yield best
+
+
+def _tolerance(problem: RowProblem, objective: float) -> float:
+    """With a ridge r, φ is at most |∇φ|²/2r above its minimum."""
+    ridge = problem.curvature[0]
+    return math.sqrt(2 * ridge * RELATIVE_ERROR * objective) if ridge else NONCONVEX_RESIDUAL
