@@ -7,6 +7,8 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import expect
 
@@ -46,6 +48,28 @@ def serving(*options, command=(*COMMAND, "--no-browser", "--port", "0"), cwd=Non
     finally:
         process.kill()
         process.wait()
+
+
+class CarelessHost(SimpleHTTPRequestHandler):
+    """A static host that knows neither .mjs nor .wasm."""
+
+    def guess_type(self, path):
+        return "text/html" if path.endswith(".html") else "application/octet-stream"
+
+    def log_request(self, code="-", size="-"):
+        self.server.requests.append((self.path, int(code)))
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def hosting(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(CarelessHost, directory=str(folder))) as host:
+        host.requests, host.url = [], f"http://127.0.0.1:{host.server_port}/"
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        yield host
+        host.shutdown()
 
 
 class Playground:

@@ -93,7 +93,7 @@ class Method(ABC):
     def replace(self, **values: Value) -> Self:
         return dataclasses.replace(self, **values)
 
-    def select(self, points: int | slice) -> Self:
+    def select(self, points: int | slice | np.ndarray) -> Self:
         """The method at some points of its flattened grid."""
         shape = self.grid_shape
         arrays = {name: value for name, value in self.settings.items() if isinstance(value, np.ndarray)}

@@ -54,4 +54,4 @@ def lyapunov(A: Array, B: Array) -> Array:
     operator = M[:, :, None, :, None] * A[:, None, :, None, :]
     operator += identity[:, None, :, None] * M[:, None, :, None, :]
     flat = np.linalg.solve(operator.reshape(count, order**2, order**2), -forcing.reshape(count, order**2, 1))
-    return flat.reshape(A.shape)
+    return np.asarray(flat, float).reshape(count, order, order)

@@ -8,9 +8,9 @@ import importlib
 import json
 import threading
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
-PACKAGE = files("saddle_playground")
+PACKAGE = Path(__file__).parent.parent
 _rendering = threading.Lock()  # HoloViews keeps global options, and visitors arrive together
 
 
@@ -51,9 +51,13 @@ def _about(lab: str) -> str:
 @cache
 def import_map() -> dict[str, dict[str, str]]:
     """Every ES module as a data address, so that no host has to serve them: not even a notebook."""
-    modules = [file for file in (PACKAGE / "web").iterdir() if file.name.endswith(".js")]
-    encoded = {f"playground/{file.name}": base64.b64encode(file.read_bytes()).decode() for file in modules}
-    return {"imports": {name: f"data:text/javascript;base64,{encoded[name]}" for name in sorted(encoded)}}
+    return {
+        "imports": {f"playground/{path.name}": as_address(path) for path in sorted(PACKAGE.glob("web/*.js"))}
+    }
+
+
+def as_address(module: Path) -> str:
+    return f"data:text/javascript;base64,{base64.b64encode(module.read_bytes()).decode()}"
 
 
 @cache

@@ -59,7 +59,6 @@ def styled(fig: Figure, theme: Theme) -> Figure:
         # Bokeh lays a figure out again at every paint while a border is wider than the axis in it.
         min_border_left=0,
         min_border_bottom=0,
-        styles={"font-size": "inherit"},  # the page's CSS sets the size of all axis text
     )
     fig.toolbar.tools = []
     fig.xaxis[0].name, fig.yaxis[0].name = "x_axis", "y_axis"
@@ -77,7 +76,7 @@ def styled(fig: Figure, theme: Theme) -> Figure:
                 **{
                     f"{part}_text_color": theme.muted,
                     f"{part}_text_font": FONT,
-                    f"{part}_text_font_size": "1em",
+                    f"{part}_text_font_size": theme.text,
                 }
             )
     return fig

@@ -27,14 +27,16 @@ def read_query(query: str) -> tuple[dict[str, str], list[str]]:
 
 
 def write_query(lab: Lab, state: State) -> tuple[str, list[str]]:
-    """Every value spelled out, so that a link outlives the defaults; and the labels of what does not fit."""
+    """Every value spelled out, so that a link outlives the defaults; and the names of what does not fit."""
     parts, left_out = [f"v={VERSION}&lab={lab.key}"], []
     for name, text in state.texts().items():
         field, part = state.fields()[name], urlencode({name: text[: LONGEST_VALUE + 1]}, safe=",")
         if not isinstance(field, Upload) and len(part) <= LONGEST_VALUE:
             parts.append(part)
         elif text and field.shown(state):
-            left_out.append(field.label)
+            left_out.append(name)
+    if left_out:
+        parts.append(f"omitted={','.join(left_out)}")
     return "&".join(parts), left_out
 
 
@@ -51,7 +53,10 @@ def share(lab: Lab, state: State, address: str) -> dict[str, str]:
         'style="border: 0" allow="clipboard-write" loading="lazy"></iframe>'
     )
     warnings = [f"This link works only on {reach}. Enter the site's public address above."] if reach else []
-    warnings += [f"The link leaves out your upload ({label}): send it separately." for label in left_out]
+    warnings += [
+        f"The link leaves out your upload ({state.fields()[name].label}): send it separately."
+        for name in left_out
+    ]
     return {"link": link, "snippet": snippet, "warning": " ".join(warnings)}
 
 

@@ -108,6 +108,11 @@ class Visit:
         lab = self.catalogue.lab(key)
         state, errors = lab.read(texts)
         notices += [f"Link parameter {name}: {message}." for name, message in errors.items()]
+        omitted = [
+            each.label for name, each in state.fields().items() if name in texts.get("omitted", "").split(",")
+        ]
+        if omitted:
+            notices.append(f"This link leaves out an upload ({', '.join(omitted)}). Ask its sender for it.")
         preset = lab.preset(state.preset)
         sweeps = bool(preset and preset.sweep and preset.sweep[0] not in texts)
         touched = any(name in texts for name, each in state.fields().items() if not each.kept)

@@ -18,7 +18,7 @@ GHOST_ALPHA = 0.28
 
 
 def build(theme: Theme) -> dict[str, Figure]:
-    makers = {"plane": _plane, "distance": _distance, "frontier": _frontier, "spectrum": _spectrum}
+    makers = {"plane": _plane, "distance": _distance, "frontier": frontier, "spectrum": _spectrum}
     return {name: make(theme) for name, make in makers.items()}
 
 
@@ -37,7 +37,7 @@ def _plane(theme: Theme) -> Figure:
 
 
 def _distance(theme: Theme) -> Figure:
-    fig = blank(theme, "Iteration", "Distance to the saddle", y_log=True)
+    fig = blank(theme, "Iteration", "Distance to saddle", y_log=True)
     fig.xgrid.visible = False
     fig.xaxis.ticker.desired_num_ticks = 3
     draw_lines(fig, theme, "ghost", width=0.7, line_alpha=GHOST_ALPHA)
@@ -47,7 +47,7 @@ def _distance(theme: Theme) -> Figure:
     return fig
 
 
-def _frontier(theme: Theme) -> Figure:
+def frontier(theme: Theme) -> Figure:
     fig = blank(theme, "Rate ρ (left is faster)", "J (lower is quieter)", x_log=True, y_log=True)
     rate_axis(fig)
     fig.min_border_right = 2 * theme.marker

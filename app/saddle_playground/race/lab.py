@@ -18,7 +18,7 @@ from .takeaways import as_csv, as_python
 
 INTRODUCTION = (
     "Each method seeks the saddle (×) of μx²/2 + bxy − μy²/2 from one start, using noisy gradients: "
-    "x goes downhill while y goes uphill."
+    "x goes downhill while y goes uphill. Drag a slider, or the start."
 )
 NEW_NOISE = Action(
     label="New noise", help="The next seed.", run=lambda state: Outcome(values={"seed": state.seed + 1})
@@ -35,7 +35,7 @@ def build(roster: Roster) -> Lab:
         presets=PRESETS,
         controls=["coupling", "curvature", "stepsize", "momentum", "noise", *roster.own_parameters],
         more={
-            "Methods": ["methods", "tuning", "dual_stepsize"],
+            "Methods": ["methods", "tuning", "rate", "dual_stepsize"],
             "Run": ["steps", "x0", "y0", "seed", "new_noise"],
             "Show": ["expected", "per_gradient", "eigenvalues", "pin", "unpin"],
             "Take away": ["csv", "python"],
@@ -43,7 +43,7 @@ def build(roster: Roster) -> Lab:
         plots={
             "plane": Plot(
                 title="Paths",
-                hint="drag the start · dashed: 95% noise ellipse",
+                hint="dashed: 95% noise ellipse",
                 description="Each method's path from the start, over the gradient field.",
                 square=True,
                 on_point=lambda state, x, y: {"x0": round_to_view(x, y), "y0": round_to_view(y, x)},
@@ -54,8 +54,8 @@ def build(roster: Roster) -> Lab:
                 description="Each method's distance to the saddle at each iteration, on a log axis.",
             ),
             "frontier": Plot(
-                title="Speed against quiet",
-                hint="as η varies · dashed: past the fastest",
+                title="Frontier",
+                hint="as η varies · dashed: too large",
                 description="Each method's rate and robustness as the stepsize varies, with a dot for now.",
             ),
             "spectrum": Plot(
@@ -113,7 +113,8 @@ def _frames(roster: Roster, state: RaceState) -> Iterator[Frame]:
 def _settle(state: RaceState, edited: Collection[str]) -> RaceState:
     if state.ghost:
         _pinned_state(state)
-    if "stepsize" in edited and "tuning" not in edited:
+    decided = {"shared": [], "fastest": ["stepsize"], "quietest": ["stepsize", "momentum"]}[state.tuning]
+    if "tuning" not in edited and any(name in edited for name in decided):
         return state.replace(tuning="shared")
     return state
 

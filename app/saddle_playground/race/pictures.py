@@ -38,17 +38,20 @@ def plane(state: RaceState, results: Results, ghost: Results) -> Picture:
 
 
 def _paths(results: Results, reach: float) -> Patch:
-    series = []
-    for entry in results.values():
-        assert entry.run.path is not None
-        path, gone = entry.run.path[0], entry.run.distance[0] > OFF_SCREEN * reach
-        if gone.any():
-            # The first step out keeps its direction. A run that comes back is drawn again from there.
-            scale = np.minimum(1, OFF_SCREEN * reach / np.maximum(entry.run.distance[0], reach))
-            path = np.nan_to_num(path, posinf=np.nan) * scale[:, None]
-            path[1:][gone[1:] & gone[:-1]] = np.nan
-        series.append((entry.style, *path.T))
-    return lines(series)
+    paths = [(entry.style, entry.run.path[0]) for entry in results.values() if entry.run.path is not None]
+    return lines((style, *within_reach(path, reach).T) for style, path in paths)
+
+
+def within_reach(path: np.ndarray, reach: float) -> np.ndarray:
+    """A path round 0, broken where it is far out of view. The first step out keeps its direction."""
+    distance = np.hypot(*path.T)
+    gone = ~(distance <= OFF_SCREEN * reach)
+    if not gone.any():
+        return path
+    scale = np.minimum(1, OFF_SCREEN * reach / np.maximum(distance, reach))
+    path = np.where(np.isfinite(path), path, np.nan) * scale[:, None]
+    path[1:][gone[1:] & gone[:-1]] = np.nan
+    return path
 
 
 def _ellipse(entry: Entry) -> np.ndarray:

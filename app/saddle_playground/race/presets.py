@@ -52,7 +52,7 @@ PRESETS = (
             "coupling": 2.0,
             "curvature": 0.1,
             "stepsize": 0.1,
-            "momentum": 0.9,
+            "momentum": 0.6,
             "noise": 0.05,
             "x0": 1.0,
             "y0": 1.0,
@@ -76,7 +76,7 @@ PRESETS = (
             "coupling": 1.0,
             "curvature": 0.0,
             "stepsize": 0.2,
-            "momentum": 1.0,
+            "momentum": 0.5,
             "noise": 0.0,
             "x0": 1.0,
             "y0": 0.0,
@@ -106,14 +106,22 @@ PRESETS = (
     ),
     Preset(
         label="Noise floor",
-        values={"coupling": 1.0, "curvature": 0.4, "stepsize": 0.4, "noise": 0.4, "steps": 400},
+        values={"coupling": 1.0, "curvature": 0.4, "stepsize": 0.4, "noise": 0.7},
         caption="Every method has forgotten its start, yet none reaches the saddle. "
         "Each hovers at its own floor σJ, mostly inside its ellipse.",
         holds=lambda state, results: state.noise > 0 and all(entry.settled for entry in results.values()),
     ),
     Preset(
         label="Each at its best",
-        values={"coupling": 1.0, "curvature": 0.1, "noise": 0.02, "steps": 100, "tuning": "fastest"},
+        values={
+            "coupling": 1.0,
+            "curvature": 0.1,
+            "noise": 0.02,
+            "steps": 100,
+            "x0": 1.0,
+            "y0": 1.0,
+            "tuning": "fastest",
+        },
         caption="Each method is on its own fastest stepsize. Per gradient SAPD beats extragradient, and both "
         "beat GDA. A single coupling flatters SAPD: a spread of them is the fair test.",
         holds=_sapd_wins_per_gradient,

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import saddle_engine as se
+from saddle_engine.design import rounded_up
 
 from ..kit.roster import Roster
 from ..kit.styles import Style
@@ -62,7 +64,19 @@ def race(roster: Roster, state: RaceState) -> Results:
 def _tuned(game: se.QuadraticGame, method: se.Method, state: RaceState) -> tuple[se.Method, str]:
     if state.tuning == "shared" or not method.parameters() or se.analyze(game, method).verdict == "not exact":
         return method, ""
+    if state.tuning == "quietest":
+        kind: Any = type(method)
+        found, remark = _quietest(game, kind, state.rate)
+        return found or method, remark
     return _fastest(game, _whatever_stepsize(method)) or method, ""
+
+
+@lru_cache(256)
+def _quietest(game: se.QuadraticGame, kind: Any, rate: float) -> tuple[se.Method | None, str]:
+    try:
+        return se.design(game, kind, rate=rate), ""
+    except se.OutOfReach as limit:
+        return limit.method, f"at best ρ = {rounded_up(limit.rate)}" if limit.method else ""
 
 
 def _whatever_stepsize(method: se.Method) -> se.Method:

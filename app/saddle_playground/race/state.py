@@ -1,6 +1,6 @@
 """The race's parameters. The other labs on quadratic games share those of `GameState`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import saddle_engine as se
 from saddle_engine.method import STEPSIZE
@@ -111,10 +111,15 @@ class RaceState(GameState):
         "shared",
         Choice(
             label="Stepsizes",
-            options={"shared": "One for all", "fastest": "Each on its fastest"},
+            options={
+                "shared": "One for all",
+                "fastest": "Each on its fastest",
+                "quietest": "Quietest at a target rate",
+            },
             help="Whether the methods share the slider's stepsize, or are each tuned.",
         ),
     )
+    rate: float = declare(0.95, replace(TARGET_RATE, shown=lambda state: state.tuning == "quietest"))
     expected: bool = declare(
         False,
         Flag(

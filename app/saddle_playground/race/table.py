@@ -61,7 +61,7 @@ def _percentages(entry: Entry) -> str:
 
 def verdict(entry: Entry) -> str:
     if entry.remark:
-        return f"{entry.analysis.verdict}; {entry.remark}"
+        return f"out of reach: {entry.remark}"
     if not entry.exact:
         return f"{NOT_EXACT}: the step is not linear"
     if entry.analysis.verdict == "diverges":

@@ -2,6 +2,8 @@
 import {h, put} from "playground/dom.js"
 import {listenToPointer} from "playground/pointer.js"
 
+const SIZES = ["major_label_text_font_size", "axis_label_text_font_size", "text_font_size", "line_width", "size", "x_offset", "y_offset"]
+
 export class Plot {
   patches = new Map()
   unpainted = new Set()
@@ -46,8 +48,25 @@ export class Plot {
     ;[this.view] = await this.embedding
     const named = [...this.view.model.references()].filter(model => model.name)
     this.models = new Map(named.map(model => [model.name, model]))
+    this.followFontSize()
     if (this.box.contains(this.target)) this.liftGlyphs()
     this.paint()
+  }
+
+  // The page's type grows with the window. A figure's text, lines and markers grow with it.
+  followFontSize() {
+    const sizes = [...this.view.model.references()].flatMap(model =>
+      SIZES.filter(name => name in model.properties).map(name => [model, name, model[name]]))
+    const designed = parseFloat(this.models.get("x_axis").major_label_text_font_size)
+    let applied = 1
+    const follow = () => {
+      const scale = Math.round((10 * parseFloat(getComputedStyle(this.target).fontSize)) / designed) / 10
+      if (!scale || scale === applied) return
+      for (const [model, name, size] of sizes) model[name] = scaled(size, scale)
+      applied = scale
+    }
+    follow()
+    new ResizeObserver(follow).observe(this.target)
   }
 
   // On Bokeh's overlay canvas, new data is drawn without the axes. That canvas has no clip, so CSS gives it one.
@@ -81,6 +100,12 @@ export class Plot {
     this.view.remove()
     Bokeh.documents.splice(Bokeh.documents.indexOf(document), 1)
   }
+}
+
+function scaled(size, scale) {
+  if (typeof size === "number") return size * scale
+  if (typeof size === "string") return `${parseFloat(size) * scale}px`
+  return size?.value === undefined ? size : {...size, value: scaled(size.value, scale)}
 }
 
 // JSON has no keys but text, and Bokeh looks its tick labels up by number.

@@ -76,12 +76,8 @@ export class Screen {
   showFrame({patches, hints, caption, legend, tables, steps, progress}) {
     for (const [plot, name, patch] of patches) this.plots.get(plot).patch(name, patch)
     for (const [plot, hint] of Object.entries(hints)) this.plots.get(plot).setHint(hint)
-    const stale = progress?.stale ?? []
-    for (const [name, plot] of this.plots) {
-      plot.paint()
-      plot.element.classList.toggle("stale", stale.includes(name))
-    }
-    for (const name of ["table", "caption"]) this.parts[name].classList.toggle("stale", stale.includes(name))
+    this.plots.forEach(plot => plot.paint())
+    this.dim(progress?.stale ?? [])
     if (caption) {
       put(this.parts.caption, "textContent", caption.text)
       for (const preset of this.presets) put(preset, "ariaPressed", String(preset.dataset.preset === caption.preset))
@@ -89,6 +85,11 @@ export class Screen {
     if (legend) this.showLegend(legend)
     if (tables) this.showTables(tables)
     if (steps !== undefined) put(this.slides.animation, "hidden", !steps)
+  }
+
+  dim(stale) {
+    for (const [name, {element}] of this.plots) element.classList.toggle("stale", stale.includes(name))
+    for (const name of ["table", "caption"]) this.parts[name].classList.toggle("stale", stale.includes(name))
   }
 
   remove() {

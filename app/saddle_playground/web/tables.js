@@ -12,7 +12,7 @@ export function tablesIn(element) {
 
 function skeleton({title, columns, rows}) {
   const head = h("tr", {}, columns.map(([label, help]) => h("th", {scope: "col", title: help}, label)))
-  const body = rows.map(row => h("tr", {}, h("th", {scope: "row"}, swatch(row)), columns.slice(1).map(() => h("td"))))
+  const body = rows.map(row => h("tr", {}, h("th", {scope: "row"}, swatch(row)), columns.slice(1).map(([label]) => h("td", {"data-heading": label}))))
   return h(
     "div",
     {class: "table"},

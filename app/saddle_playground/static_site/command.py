@@ -1,0 +1,41 @@
+"""`saddle-playground export`."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser("export", help="write the race as a static site that needs no server")
+    parser.add_argument("folder", metavar="DIR", type=Path, help="where to write index.html and its files")
+    parser.add_argument("--zip", action="store_true", help="write the one file DIR.zip instead")
+    parser.add_argument(
+        "--runtime", metavar="FOLDER|URL", help="take Pyodide from a folder or a hosted release, not from npm"
+    )
+    parser.add_argument(
+        "--methods",
+        dest="more_methods",
+        metavar="FILE.py",
+        action="append",
+        default=[],
+        help="race your own methods",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from .build import site_files
+    from .runtime import runtime_files
+    from .writing import write_folder, write_zip
+
+    folder: Path = options.folder
+    method_files = [Path(name) for name in (*options.methods, *options.more_methods)]
+    files = site_files(runtime_files(options.runtime, str(folder)), method_files)
+    if options.zip:
+        path = folder if folder.suffix.lower() == ".zip" else Path(f"{folder.resolve()}.zip")
+        write_zip(path, files)
+        print(f"Wrote {path}. Upload it, and unpack it on the host.")
+    else:
+        write_folder(folder, files)
+        print(f"Wrote {folder / 'index.html'}. Upload the whole folder. To try it on this computer, run:")
+        print(f'  python -m http.server --bind 127.0.0.1 --directory "{folder}"')

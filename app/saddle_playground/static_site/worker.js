@@ -1,0 +1,47 @@
+// Starts Python, and answers the page's requests. The first message says where the files are.
+const download = fetch
+
+async function start({runtime, archive}) {
+  let arrived = 0
+  const total = Object.keys(runtime).length + 1
+  // An address changes with its file's content, so a cached copy never needs checking.
+  async function load(url) {
+    const response = await download(url, {cache: "force-cache"})
+    if (!response.ok) throw new Error(`${new URL(url).pathname} gave status ${response.status}`)
+    const bytes = await response.arrayBuffer()
+    postMessage({note: {text: "Loading Python, so that the sliders come alive…", fraction: (0.6 * ++arrived) / total}})
+    return bytes
+  }
+  const files = Object.fromEntries(Object.entries(runtime).map(([name, url]) => [name, load(url)]))
+  const code = load(archive)
+  const everything = Promise.all([...Object.values(files), code])
+
+  // The files are typed here, since many hosts give .mjs and .wasm the wrong type.
+  const typed = async (name, type) => new Blob([await files[name]], {type})
+  const module = async name => import(URL.createObjectURL(await typed(name, "text/javascript")))
+  self.fetch = async url => new Response(await typed(String(url).split("/").pop(), "application/wasm"))
+
+  async function boot() {
+    const [{loadPyodide}, emscripten] = await Promise.all([module("pyodide.mjs"), module("pyodide.asm.mjs")])
+    return loadPyodide({indexURL: new URL(".", runtime["pyodide.mjs"]).href, createPyodideModule: emscripten.default})
+  }
+  const [pyodide] = await Promise.all([boot(), everything])
+  postMessage({note: {text: "Starting Python, so that the sliders come alive…", fraction: 0.8}})
+  for (const zip of [await files["numpy.zip"], await code]) pyodide.unpackArchive(zip, "zip")
+  return pyodide.runPython(`
+import gc
+gc.disable()  # importing makes many objects and no garbage
+from saddle_playground.static_site.in_browser import Site
+gc.freeze()
+gc.enable()
+Site(".").answer`)
+}
+
+onmessage = ({data: addresses}) => {
+  const ready = start(addresses)
+  ready.catch(error => postMessage({failure: error.message.trim().split("\n").pop()}))
+  onmessage = async ({data: request}) => {
+    const answer = await ready.catch(() => null)
+    for (const reply of answer?.(request) ?? []) postMessage({reply})
+  }
+}

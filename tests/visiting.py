@@ -1,0 +1,44 @@
+"""Talk to a lab as the page does, with no browser."""
+
+import json
+
+from saddle_playground.catalogue import Catalogue
+from saddle_playground.kit.visit import Visit
+from saddle_playground.kit.wire import Packer
+
+
+class Visitor:
+    """`page` holds the latest of everything that the replies have said."""
+
+    def __init__(self, query="", catalogue=None):
+        self.visit = Visit(catalogue or Catalogue(), lambda lab, name: "{}")
+        self.page, self.visited, self.touched = {"lab": "race", "values": {}}, {}, []
+        self.ask("link", query=query)
+
+    def ask(self, verb, **details):
+        context = {name: self.page[name] for name in ("lab", "values")}
+        request = {
+            "id": 1,
+            "verb": verb,
+            "visited": self.visited,
+            "touched": self.touched,
+            **context,
+            **details,
+        }
+        for reply in self.visit.replies(request):
+            self.page |= json.loads(Packer().pack(reply))
+            if "aside" in reply:
+                return reply["aside"]
+            if reply.get("touched"):
+                self.touched = [*(lab for lab in self.touched if lab != reply["lab"]), reply["lab"]]
+        self.visited[self.page["lab"]] = self.page["values"]
+        return self.page
+
+    def edit(self, **texts):
+        return self.ask("edit", edits={name: str(text) for name, text in texts.items()})
+
+    @property
+    def table(self):
+        table = self.page["tables"][0]
+        headings = [heading for heading, _ in table["columns"][1:]]
+        return {row["label"]: dict(zip(headings, row["cells"], strict=True)) for row in table["rows"]}
