@@ -2,6 +2,7 @@
 
 from . import descent
 from .analysis import Analysis, analyze
+from .certificate import Certificate, best_certified_rate, certified_sapd, certify
 from .descent import projective_descent
 from .design import Frontier, NotExact, OutOfReach, design, frontier
 from .games import QuadraticGame
@@ -19,6 +20,7 @@ __all__ = [
     "SAPD",
     "AlternatingGDA",
     "Analysis",
+    "Certificate",
     "Extragradient",
     "Frontier",
     "Method",
@@ -32,6 +34,9 @@ __all__ = [
     "Sweep",
     "TailRisk",
     "analyze",
+    "best_certified_rate",
+    "certified_sapd",
+    "certify",
     "descent",
     "design",
     "fastest",

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .analysis import require_game_and_method
 from .arguments import Array, finite_number, whole_number
 from .games import LinearProblem
-from .linearity import is_linear
+from .landscape import Landscape, NotExact, Objective, Work, finish
 from .method import Method
-from .search import FINE, Effort, Objective, Search, Work, finish
+from .search import FINE, Effort, Search
 from .stationary import MARGIN
+
+__all__ = ["Frontier", "NotExact", "OutOfReach", "design", "designing", "frontier", "rounded_up", "tracing"]
+
+FASTEST_TRACED = 0.05
+"""A frontier that reaches this rate starts here. The rest of the way to 0 is short and dear."""
 
 
 class OutOfReach(ValueError):
@@ -20,10 +24,6 @@ class OutOfReach(ValueError):
     def __init__(self, message: str, rate: float = 1.0, method: Method | None = None) -> None:
         super().__init__(message)
         self.rate, self.method = rate, method
-
-
-class NotExact(ValueError):
-    """The method's step is not linear and time-invariant, so it has no ρ or J to search."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +62,12 @@ def frontier(
     points: int = 48,
     slowest: float = 0.999,
 ) -> Frontier:
-    """The design at `points` rates, from the method's fastest to `slowest` or beyond.
+    """The design at `points` rates, from the method's fastest (0.05 at the least) to `slowest` or beyond.
 
     A rate whose design is no cheaper than a faster one's is left out.
     """
-    options = {"per_gradient": per_gradient, "objective": objective, "points": points, "slowest": slowest}
-    return finish(tracing(game, kind, **options))  # type: ignore[arg-type]
+    work = tracing(game, kind, per_gradient=per_gradient, objective=objective, points=points, slowest=slowest)
+    return finish(work)
 
 
 def designing(
@@ -83,16 +83,15 @@ def designing(
     rate = finite_number("rate", rate, minimum=0)
     if rate > 1 or (rate == 1 and not objective):
         raise ValueError(f"rate must be below 1, not {rate:g}")
-    _require_linear(game, kind)
-    search = Search(game, kind, per_gradient=per_gradient, objective=objective, effort=effort)
-    (position,), (reached,), (cost,) = yield from search.run(np.array([rate]))
+    landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective)
+    (position,), (reached,), (cost,) = yield from Search(landscape, effort).run(np.array([rate]))
     if math.isinf(cost):
         raise OutOfReach(f"rate {rate:g} is out of reach: {kind.name} never converges on this game")
     if reached > rate:
         best = f"{rounded_up(reached)}{' per gradient' * per_gradient}"
         message = f"rate {rate:g} is out of reach: the fastest that {kind.name} reaches is {best}"
-        raise OutOfReach(message, float(reached), search.method(position))
-    return search.method(position)
+        raise OutOfReach(message, float(reached), landscape.method(position))
+    return landscape.method(position)
 
 
 def tracing(
@@ -109,36 +108,24 @@ def tracing(
     points = whole_number("points", points, minimum=2)
     if not 0 <= finite_number("slowest", slowest) < 1:
         raise ValueError(f"slowest must be at least 0 and below 1, not {slowest:g}")
-    _require_linear(game, kind)
-    search = Search(game, kind, per_gradient=per_gradient, objective=objective, effort=effort)
-    fastest = yield from search.run(np.zeros(1))
+    landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective)
+    search = Search(landscape, effort)
+    fastest = yield from search.run(np.array([FASTEST_TRACED]))
     if math.isinf(fastest.cost[0]):
         return Frontier(np.empty(0), np.empty(0), ())
     # Even on a log scale of 1 − ρ, but crowded at the fast end, where the frontier turns upright.
     widest = 1 - fastest.rho[0]
     narrowest = max(min(1 - slowest, widest / 30), min(10 * MARGIN, widest))
-    rates = 1 - widest * (narrowest / widest) ** np.linspace(0, 1, points)[1:] ** 2
+    crowding = 1 if fastest.rho[0] <= FASTEST_TRACED else 2
+    rates = 1 - widest * (narrowest / widest) ** np.linspace(0, 1, points)[1:] ** crowding
     rest = yield from search.run(rates)
     position, rho, cost = (np.concatenate(pair) for pair in zip(fastest, rest, strict=True))
     order = np.lexsort((cost, rho))
     order = order[cost[order] < np.minimum.accumulate(np.append(np.inf, cost[order]))[:-1]]
-    return Frontier(rho[order], cost[order], tuple(map(search.method, position[order])))
+    return Frontier(rho[order], cost[order], tuple(map(landscape.method, position[order])))
 
 
 def rounded_up(rate: float) -> str:
     """A reachable rate, to four decimals or as many as tell it from 1. Typed back in, it is reachable."""
     decimals = max(4, 2 - math.floor(math.log10(1 - rate)))
     return f"{math.ceil(rate * 10**decimals) / 10**decimals:.{decimals}f}"
-
-
-def at_defaults(kind: type[Method]) -> Method:
-    return kind(**{name: declared.default for name, declared in kind.parameters().items()})
-
-
-def _require_linear(game: LinearProblem, kind: type[Method]) -> None:
-    if not (isinstance(kind, type) and issubclass(kind, Method)):
-        raise TypeError(f"kind must be a class of methods such as SAPD, not {kind!r}")
-    method = at_defaults(kind)
-    require_game_and_method(game, method)
-    if not is_linear(game, method):
-        raise NotExact(f"method {kind.name} is not linear and time-invariant, so its ρ and J are not exact")
