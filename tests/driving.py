@@ -29,8 +29,8 @@ class Server:
         self.process, self.log = process, []
         for line in process.stdout:
             self.log.append(line)
-            if found := re.search(r"http://localhost:\d+/\S*", line):
-                self.url = found[0]
+            if found := re.search(r"http://(localhost|127\.0\.0\.1)(:\d+/\S*)", line):
+                self.url = f"http://localhost{found[2]}"
                 break
         else:
             raise RuntimeError("the server did not start:\n" + "".join(self.log))

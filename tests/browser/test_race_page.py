@@ -1,3 +1,4 @@
+import re
 import struct
 from xml.etree import ElementTree
 
@@ -175,9 +176,8 @@ def test_saving_for_slides(visit):
     svg = ElementTree.fromstring(saved("Save SVG"))
     words = " ".join(svg.itertext())
     assert all(part in words for part in ("Extragradient", "η = 0.1", "Iteration"))
-    assert "#d55e00" in ElementTree.tostring(svg[-1], encoding="unicode").lower().replace(
-        "rgb(213 94 0", "#d55e00"
-    )
+    gda = [path for path in svg[-1].iter() if re.search(r"213\D+94\D+0", path.get("stroke", ""))]
+    assert [path.get("d").count("L") for path in gda] == [12]
     assert struct.unpack(">2I", saved("Save PNG")[16:24]) == (
         2 * int(svg.get("width")),
         2 * int(svg.get("height")),

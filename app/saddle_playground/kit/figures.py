@@ -51,7 +51,7 @@ def styled(fig: Figure, theme: Theme) -> Figure:
         context_menu=None,
         title=None,
         output_backend="canvas",  # software WebGL is slower
-        background_fill_color=None,
+        background_fill_color=theme.paper,  # with none, Bokeh strokes its previous outline again
         border_fill_color=None,
         outline_line_color=theme.faint,
         min_border_top=10,

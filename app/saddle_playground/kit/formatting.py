@@ -1,4 +1,4 @@
-"""Numbers as the pages print them."""
+"""Numbers and names as the pages and exports print them."""
 
 import math
 
@@ -30,3 +30,8 @@ def rate(rho: float) -> str:
         return number(rho)
     gap = abs(1 - rho)
     return f"{rho:.{math.ceil(-math.log10(gap)) + 1 if 1e-12 < gap < 5e-5 else 4}f}"
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@")) else text

@@ -18,7 +18,7 @@ from ..kit.visit import Visit
 from ..kit.wire import Reply
 from ..race.state import GameState
 from .internals import send_without_delay
-from .worker import Worker
+from .worker import Worker, share_the_processor
 
 SLIDERS = ("coupling", "curvature", "stepsize", "momentum", "noise")
 _catalogue = cache(Catalogue)
@@ -117,6 +117,7 @@ class Race(pn.viewable.Viewer):
 
 def page(own_methods: Sequence[type[se.Method]] = (), public_address: str = "") -> Bridge:
     """The whole playground as a page of its own, for the session that is being built."""
+    share_the_processor()
     if document := pn.state.curdoc:
         document.title = "Saddle Playground"
         document.template = _template()

@@ -3,8 +3,13 @@
 import asyncio
 import json
 import logging
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+from threadpoolctl import threadpool_limits
 
 from ..kit.visit import ASIDES, Request, Visit
 from ..kit.wire import Packer, Reply
@@ -15,6 +20,16 @@ SETTLING_SECONDS = 0.08
 _first_frames = ThreadPoolExecutor(8, thread_name_prefix="first frame")
 _long_work = ThreadPoolExecutor(2, thread_name_prefix="long work")
 _log = logging.getLogger(__name__)
+
+
+@cache
+def share_the_processor() -> None:
+    """For a process that serves visitors."""
+    # BLAS threads slow small problems tenfold, and would take every core for one visitor.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for SciPy's copy, which loads later
+    threadpool_limits(1)
+    # A drag gives up the GIL many times, and would wait 5 ms behind long work to get it back each time.
+    sys.setswitchinterval(0.0002)
 
 
 class Worker:

@@ -2,6 +2,8 @@
 
 import math
 
+import saddle_engine as se
+
 from ..kit.formatting import NOT_EXACT, number, rate
 from ..kit.frame import Table
 from .results import Entry, Results
@@ -24,15 +26,15 @@ def table(state: RaceState, results: Results) -> Table:
     return Table(
         "Results",
         ({"Tuned to": "The parameters that this method runs with."} if tuned else {}) | COLUMNS,
-        [(entry.style, [settings(entry)] * tuned + _cells(entry)) for entry in results.values()],
+        [(entry.style, [settings(entry.method)] * tuned + _cells(entry)) for entry in results.values()],
         note=f"Measured is this one run over steps {run.steps - run.window + 1}–{run.steps}. "
         "Compare it with Expected: nine seeds in ten fall in the usual range.",
     )
 
 
-def settings(entry: Entry) -> str:
-    declared = entry.method.declarations()
-    values = entry.method.settings.items()
+def settings(method: se.Method) -> str:
+    declared = method.declarations()
+    values = method.settings.items()
     return ", ".join(f"{declared[name].symbol or name} = {value:.4g}" for name, value in values)
 
 

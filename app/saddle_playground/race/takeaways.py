@@ -5,6 +5,7 @@ import io
 import math
 from typing import Any
 
+from ..kit.formatting import spreadsheet_text
 from .results import Results
 from .state import RaceState
 from .table import verdict
@@ -21,13 +22,7 @@ def as_csv(results: Results) -> str:
         rows = zip(
             run.gradients.tolist(), *run.path[0].T.tolist(), run.distance[0].tolist(), expected, strict=True
         )
-        # A spreadsheet would run a user's method name that starts like a formula.
-        name = (
-            f"'{entry.method.name}"
-            if entry.method.name.startswith(("=", "+", "-", "@"))
-            else entry.method.name
-        )
-        writer.writerows([name, k, *row] for k, row in enumerate(rows))
+        writer.writerows([spreadsheet_text(entry.method.name), k, *row] for k, row in enumerate(rows))
     return out.getvalue()
 
 
