@@ -1,10 +1,9 @@
 """What the benchmarks share. Every figure is a ratio within one run, because machines are noisy."""
 
 import asyncio
-import socket
+import math
 import sys
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -13,7 +12,7 @@ from slider_latency import measure
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent / "tests"))
-from driving import serving  # noqa: E402
+from driving import panel_serve  # noqa: E402
 
 
 def seconds(work, repeats=5):
@@ -39,17 +38,14 @@ def report(what, ours, theirs, unit, *, faster=None, within=None):
         ratio, target = f"{theirs / ours:.3g}x better", faster and (theirs / ours >= faster, f">= {faster}x")
     else:
         ratio, target = f"{ours / theirs:.3g}x of it", (ours / theirs <= within, f"<= {within}x")
-    verdict = f" (target {target[1]}: {'met' if target[0] else 'MISSED'})" if target else ""
+    verdict = (
+        f" (target {target[1]}: {'met' if target[0] else 'MISSED'})" if target and within != math.inf else ""
+    )
     print(f"{what}: {ours:.4g} {unit} against {theirs:.4g} {unit}, {ratio}{verdict}", flush=True)
 
 
-@contextmanager
 def serving_baseline():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = str(listener.getsockname()[1])
-    panel = [sys.executable, "-m", "panel", "serve", str(HERE / "baseline_app.py")]
-    with serving("--address", "127.0.0.1", "--port", port, command=panel) as server:
-        yield server
+    return panel_serve(HERE / "baseline_app.py")
 
 
 def latency(url, slider, **options):

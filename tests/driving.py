@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -12,7 +13,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import expect
 
+from saddle_playground.static_site.runtime import HOSTED_RELEASE
+
 COMMAND = [sys.executable, "-m", "saddle_playground"]
+EXPORT = [*COMMAND, "export", *([] if shutil.which("npm") else ["--runtime", HOSTED_RELEASE])]
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 LOCAL = re.compile(r"^(data:|blob:|about:|file:|https?://(127\.0\.0\.1|localhost)[:/])")
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
@@ -22,6 +26,11 @@ expect.set_options(timeout=30_000)
 def launch(playwright):
     """A Chromium on PATH if there is one, and otherwise Playwright's own."""
     return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return str(listener.getsockname()[1])
 
 
 class Server:
@@ -50,11 +59,17 @@ def serving(*options, command=(*COMMAND, "--no-browser", "--port", "0"), cwd=Non
         process.wait()
 
 
-class CarelessHost(SimpleHTTPRequestHandler):
-    """A static host that knows neither .mjs nor .wasm."""
+def panel_serve(path):
+    command = [sys.executable, "-m", "panel", "serve", str(path)]
+    return serving("--address", "127.0.0.1", "--port", free_port(), command=command)
+
+
+class StaticHost(SimpleHTTPRequestHandler):
+    """A careless one knows neither .mjs nor .wasm."""
 
     def guess_type(self, path):
-        return "text/html" if path.endswith(".html") else "application/octet-stream"
+        careless = self.server.careless and not path.endswith(".html")
+        return "application/octet-stream" if careless else super().guess_type(path)
 
     def log_request(self, code="-", size="-"):
         self.server.requests.append((self.path, int(code)))
@@ -64,8 +79,9 @@ class CarelessHost(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def hosting(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(CarelessHost, directory=str(folder))) as host:
+def hosting(folder, careless=True):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(StaticHost, directory=str(folder))) as host:
+        host.careless = careless
         host.requests, host.url = [], f"http://127.0.0.1:{host.server_port}/"
         threading.Thread(target=host.serve_forever, daemon=True).start()
         yield host

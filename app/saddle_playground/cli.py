@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=SPELL_OUT)
     parser = _parser()
-    options, extra = parser.parse_known_args(arguments)
+    options, extra = parser.parse_known_args(_with_negatives_attached(arguments or sys.argv[1:]))
     if extra and options.run is not race.run:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     options.extra = extra
@@ -28,6 +29,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.exit(2, f"{parser.prog}: error: {error}\n")
     except KeyboardInterrupt:
         parser.exit(130)
+
+
+def _with_negatives_attached(arguments: Sequence[str]) -> list[str]:
+    """argparse would take -1e3 or -0,5 for an option."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-[\d.]", argument):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined
 
 
 def _parser() -> argparse.ArgumentParser:

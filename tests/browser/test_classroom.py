@@ -3,23 +3,17 @@
 import base64
 import re
 import socket
-import sys
 from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from driving import COMMAND, PHONE, serving
+from driving import COMMAND, PHONE, free_port, panel_serve, serving
 from saddle_playground.catalogue import LABS
 
 ROOT = Path(__file__).parents[2]
 WCAG = {"runOnly": {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}}
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return str(listener.getsockname()[1])
 
 
 def test_the_address_holds_the_state_without_filling_the_history(visit, new_window):
@@ -148,21 +142,6 @@ def test_the_page_comes_back_after_a_restart(new_window):
         assert race.type("Coupling", 1).table()["GDA"]["Rate ρ"] == "0.9703"
         race.page.goto("about:blank")
     race.problems[:] = [problem for problem in race.problems if "ERR_CONNECTION" not in problem]
-
-
-def panel_serve(path):
-    command = [
-        sys.executable,
-        "-m",
-        "panel",
-        "serve",
-        str(path),
-        "--address",
-        "127.0.0.1",
-        "--port",
-        free_port(),
-    ]
-    return serving(command=command)
 
 
 def test_panel_serve_app(new_window):

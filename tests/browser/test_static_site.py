@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from driving import COMMAND, hosting
+from driving import EXPORT, hosting
 from saddle_playground.race.presets import PRESETS
 
 LINK = (
@@ -18,7 +18,7 @@ ASSETS = Path(__file__).parents[2] / "assets"
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host") / "my course"
-    subprocess.run([*COMMAND, "export", folder / "playground"], check=True)
+    subprocess.run([*EXPORT, folder / "playground"], check=True)
     shutil.copy(ASSETS / "course-page.html", folder / "index.html")
     return folder
 
