@@ -19,6 +19,7 @@ LONGEST_NAME = 200
 FEW_VALUES = 12
 """A column of so few values, such as 0, 1, 2 and “3+”, may mix numbers and words."""
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+"""In order of preference. A table is too unlike prose for its look to decide."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,8 @@ def read_sheet(content: bytes, *, header: bool | None = None, decimal: str | Non
 def _as_text(content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=10)
+    match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise ValueError("the file is not text: save it as CSV, in UTF-8")
     if not text or text.isspace():
@@ -122,6 +124,10 @@ def _from_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
     cells = [tidy(str(each)) for each in spellings]
     counts = np.bincount(codes[codes >= 0], minlength=len(cells)) * [not is_missing(cell) for cell in cells]
     quantities = [quantity(cell, decimal) for cell in cells]
+    if not all(quantities):
+        # A column pasted in from elsewhere may have the other decimal mark.
+        otherwise = [quantity(cell, "," if decimal == "." else ".") for cell in cells]
+        quantities = min(quantities, otherwise, key=lambda found: found.count(None))
     units = pd.Series([found and found[1] for found in quantities], dtype=object).value_counts()
     unit = units.index[0] if len(units) else None
     numbers = np.array([found[0] if found and found[1] == unit else np.nan for found in quantities])
@@ -138,7 +144,7 @@ def _from_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
         raise ValueError(f"{where}, a column of numbers: correct it, or leave it empty")
     first_spelling: dict[str, str] = {}
     words = [
-        first_spelling.setdefault(cell.casefold(), cell[:LONGEST_NAME]) if count else None
+        first_spelling.setdefault(cell.casefold().removesuffix("."), cell[:LONGEST_NAME]) if count else None
         for cell, count in zip(cells, counts, strict=True)
     ]
     return pd.Series(np.array([*words, None])[codes], column.index, dtype="category")

@@ -28,18 +28,19 @@ def on(*problems: str) -> Callable[[Any], bool]:
     return lambda state: state.problem in problems
 
 
-on_data = on("robust", "adversarial")
+on_well = on("well")
+uses_data = on("robust", "adversarial")
 
 
 def on_file(state: Any) -> bool:
-    return on_data(state) and state.data == "file"
+    return uses_data(state) and state.data == "file"
 
 
 def is_nonconvex(state: Any) -> bool:
     return state.problem == "well" or (state.problem == "robust" and state.nonconvex)
 
 
-def _as_in_race(name: str, default: float, shown: Callable[[Any], bool] = on("well"), **changes: Any) -> Any:
+def _as_in_race(name: str, default: float, shown: Callable[[Any], bool] = on_well, **changes: Any) -> Any:
     return declare(default, replace(GameState.fields()[name], shown=shown, **changes))
 
 
@@ -61,7 +62,7 @@ class LearningState(State):
     stage_steps: int = _number(
         SAPDPlus.stage_steps,
         "Steps per stage",
-        on("well"),
+        on_well,
         symbol="N",
         slider=(5, 300),
         limits=(1, 5000),
@@ -80,7 +81,7 @@ class LearningState(State):
     )
 
     data: str = declare(
-        "imbalanced", Choice(label="Data", options=DATA, shown=on_data, help="The rows to fit.")
+        "imbalanced", Choice(label="Data", options=DATA, shown=uses_data, help="The rows to fit.")
     )
     file: File | None = declare(
         None,
@@ -89,7 +90,7 @@ class LearningState(State):
             largest=MOST_BYTES,
             accept=".csv,.tsv,.txt,.data,text/csv",
             kept=True,
-            shown=on_data,
+            shown=uses_data,
             help="A table with one row per example. It is kept in the server's memory only.",
         ),
     )
@@ -126,7 +127,7 @@ class LearningState(State):
             label="Header",
             options={"auto": "Work it out", "yes": "The first row", "no": "None"},
             kept=True,
-            shown=on_data,
+            shown=uses_data,
             help="Whether the file names its columns.",
         ),
     )
@@ -136,7 +137,7 @@ class LearningState(State):
             label="Decimal mark",
             options={"auto": "Work it out", "point": "Point", "comma": "Comma"},
             kept=True,
-            shown=on_data,
+            shown=uses_data,
             help="How the file writes its numbers.",
         ),
     )
@@ -173,7 +174,7 @@ class LearningState(State):
     ridge: float = _number(
         logistic.RIDGE,
         "Ridge",
-        on_data,
+        uses_data,
         symbol="r",
         slider=(0.001, 1),
         limits=(1e-6, 1000),
@@ -188,7 +189,7 @@ class LearningState(State):
     batch: float = _number(
         100.0,
         "Minibatch, %",
-        on_data,
+        uses_data,
         slider=(5, 100),
         limits=(0.01, 100),
         log=True,
@@ -198,7 +199,7 @@ class LearningState(State):
         False,
         Flag(
             label="Variance reduction",
-            shown=on_data,
+            shown=uses_data,
             idle=lambda state: state.batch == 100,
             help="A full gradient now and then, and minibatch differences between.",
         ),

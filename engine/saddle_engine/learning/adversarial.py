@@ -19,7 +19,7 @@ class AdversarialTraining(RowProblem):
     """L = mean of (ℓ(aᵢ + δᵢ) − c/2·|δᵢ|²) + r/2·|x|², where the moves δᵢ leave the constant feature alone.
 
     `cost` is c and `ridge` is r. L is concave in the moves while |x|² < 4c, so x is kept to |x|² ≤ 3c.
-    y is all the δᵢ/√n, feature by feature. Φ takes the part of the cost that makes it concave, and g the rest.
+    y is all the δᵢ/√n, feature by feature. Φ takes as much of the cost as makes it concave, and g the rest.
     """
 
     def __init__(self, data: Dataset, *, cost: float = COST, ridge: float = logistic.RIDGE) -> None:
@@ -55,7 +55,7 @@ class AdversarialTraining(RowProblem):
         return float(mean_loss - self.cost / 2 * (y @ y) + self.ridge / 2 * (x @ x))
 
     def best_response(self, x: Array) -> Array:
-        """For an x in the ball. Each row moves straight at the boundary, which leaves one equation per row."""
+        """For x in the ball. Each row moves straight at the boundary, which leaves one equation a row."""
         from scipy.optimize import newton
 
         margins, reach = self.data.margins(x), x[:-1] @ x[:-1] / self.cost

@@ -1,7 +1,7 @@
 """Labelled rows, standardised, and the accuracy of a linear model on them."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,10 +76,14 @@ def _mean_and_scale(table: Array) -> tuple[Array, Array]:
     return shrunk.mean(axis=0) * unit, np.where(spread > 0, spread, 1.0)
 
 
-def accuracy(data: Dataset, x: Array, *, attack: float = 0.0) -> float:
-    """The share of rows that the model gets right, however each is moved by a distance up to `attack`."""
-    reach = finite_number("attack", attack, minimum=0) * np.linalg.norm(x[:-1])
-    return float(np.mean(data.margins(x) > reach))
+def accuracy(data: Dataset, x: Array, *, attack: ArrayLike = 0.0) -> Any:
+    """The share of rows that the model gets right, however each is moved by a distance up to `attack`.
+
+    An array of attacks gives an array of shares.
+    """
+    reach = finite_array("attack", attack, minimum=0) * np.linalg.norm(x[:-1])
+    margins = np.sort(data.margins(x))
+    return (len(margins) - np.searchsorted(margins, reach, side="right")) / len(margins)
 
 
 def class_accuracies(data: Dataset, x: Array) -> tuple[float, float]:

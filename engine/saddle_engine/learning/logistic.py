@@ -45,7 +45,7 @@ def require_data(data: Dataset) -> None:
 
 
 def ordinary_fit(data: Dataset, *, ridge: float = RIDGE, nonconvex: bool = False) -> Array:
-    """The model with the least mean loss, under the same regulariser. There is no adversary, so L-BFGS does it."""
+    """The model with the least mean loss and regulariser. With no adversary, L-BFGS finds it."""
     from scipy.optimize import minimize
 
     require_data(data)

@@ -33,8 +33,8 @@ class Trace:
     gradients: Array
     residual: Array
     x: Array
-    y: Array | None = None
-    """Left out for problems on data, where it is as large as the data."""
+    y: Array
+    """It has no columns for problems on data, where it is as large as the data."""
 
     @property
     def diverged(self) -> bool:
@@ -86,7 +86,8 @@ def follow(
     def read(x: Array, y: Array) -> Trace:
         lost = not max(np.abs(x).max(), np.abs(y).max()) < FAR or np.isnan(x.sum() + y.sum())
         readings.append((oracle.gradients, math.inf if lost else problem.residual(x), x.copy()))
-        return Trace(*map(np.array, zip(*readings, strict=True)))
+        used, residual, models = map(np.array, zip(*readings, strict=True))
+        return Trace(used, residual, models, models[:, :0])
 
     points = _spend(oracle, method, problem.start(), gradients)
     so_far = read(*next(points))

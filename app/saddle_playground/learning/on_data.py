@@ -1,0 +1,120 @@
+"""The frames of the two problems on data: first the fits, then the race."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from saddle_engine import learning
+
+from ..kit.formatting import number
+from ..kit.frame import Frame, Progress, Table
+from ..kit.pacing import paced
+from ..kit.roster import Roster
+from . import data_pictures
+from .models import ORDINARY, ROBUST, outcome, percent, scores
+from .own_data import why_no_label
+from .racing import Entries, progress
+from .state import LearningState
+from .study import Fits, study_of
+
+INTRODUCTIONS = {
+    "robust": "The model x lowers a weighted loss, while an adversary y shifts the weights onto the rows "
+    "that it gets wrong. The lower the penalty λ, the freer the adversary.",
+    "adversarial": "The model x lowers the loss, while an adversary y moves every point towards the wrong "
+    "side. The lower the cost c, the further it moves them.",
+}
+OPTIMALITY = {
+    "Objective φ": "The loss against the adversary's best reply, with the regulariser. Lower is better.",
+    "|∇φ|": "The slope of φ. It is 0 at the solution.",
+}
+ACCURACIES = {
+    "robust": {"Worst class": "Accuracy on the class where it is lower.", "Average": "Accuracy on all rows."},
+    "adversarial": {"Under attack": "Accuracy after the worst move of size ε.", "Clean": "With no attack."},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    fits: Fits
+    entries: Entries
+
+
+def frames(roster: Roster, state: LearningState) -> Iterator[Frame]:
+    if state.data == "file" and not state.label:
+        yield _without_label(state)
+        return
+    study, racing = study_of(state), ["progress", "table", "caption"]
+    stale = [*racing, "points", "weights", "survival"]
+    fits = yield from paced(study.fits(state), lambda now: Frame(progress=replace(now, stale=stale)))
+
+    plots = {"points": data_pictures.points(fits)}
+    if isinstance(fits.problem, learning.RobustLogistic):
+        plots["weights"], hint = data_pictures.weights(fits, fits.problem), "area: the adversary's weight"
+    else:
+        plots["survival"], hint = data_pictures.survival(fits, state.attack), "strokes: the adversary's moves"
+    fitted = Frame(plots=plots, hints={"points": hint}, tables=[_table(state, fits, {})], steps=0)
+
+    def waiting(now: Progress) -> Frame:
+        # A large file's fits are worth reading while its race runs. For an example the table would flicker.
+        if state.data == "file":
+            return replace(fitted, progress=replace(now, stale=["progress", "caption"]))
+        return replace(fitted, tables=None, steps=None, progress=replace(now, stale=racing))
+
+    entries = yield from paced(study.race(roster, state, fits), waiting)
+    yield replace(
+        fitted,
+        plots=plots | {"progress": progress(entries, state.budget, "|∇φ|")},
+        legend=[
+            *data_pictures.class_styles(fits.rows),
+            ROBUST,
+            ORDINARY,
+            *(e.style for e in entries.values()),
+        ],
+        tables=[_table(state, fits, entries)],
+        caption=INTRODUCTIONS[state.problem],
+        facts=Facts(fits, entries),
+        steps=state.budget,
+    )
+
+
+def accuracies(state: LearningState, fits: Fits, x: np.ndarray) -> list[float]:
+    """On the hard case, and then on the easy one."""
+    if state.problem == "robust":
+        return list(scores(fits.rows, x).values())
+    return list(learning.accuracy(fits.rows.tested, x, attack=[state.attack, 0]))
+
+
+def _table(state: LearningState, fits: Fits, entries: Entries) -> Table:
+    problem = fits.problem
+
+    def cells(x: np.ndarray) -> list[str]:
+        # Outside its ball, adversarial training has no best reply.
+        allowed = np.allclose(problem.project_x(x), x)
+        optimality = (
+            [number(problem.objective(x), 6), number(problem.residual(x), 2)] if allowed else ["–", "–"]
+        )
+        return [*optimality, *map(percent, accuracies(state, fits, x))]
+
+    rows = [
+        (ROBUST, [*cells(fits.robust.x), outcome(fits.robust)]),
+        (ORDINARY, [*cells(fits.ordinary), "has no adversary"]),
+    ]
+    for entry in entries.values():
+        numbers = ["∞", "∞", "–", "–"] if entry.trace.diverged else cells(entry.trace.x[-1])
+        rows.append((entry.style, [*numbers, entry.verdict]))
+    notes = [fits.rows.account, *fits.rows.notes]
+    if not np.allclose(problem.project_x(1.001 * fits.robust.x), 1.001 * fits.robust.x):
+        notes.append("The robust fit is held to |x|² ≤ 3c.")
+    columns = OPTIMALITY | ACCURACIES[state.problem] | {"Verdict": ""}
+    return Table("Results", columns, rows, first_heading="Model", note=" ".join(notes))
+
+
+def _without_label(state: LearningState) -> Frame:
+    return Frame(
+        plots=data_pictures.nothing() | {"progress": progress({}, state.budget, "|∇φ|")},
+        legend=[],
+        tables=[],
+        caption=f"Choose the label column. By default {why_no_label(state)}.",
+        steps=0,
+    )
