@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, finite_array, whole_number
+from ..arguments import Array, whole_number
 from ..methods import GDA
 from .first_order import Nesterov, textbook
 from .functions import Function
@@ -26,7 +26,7 @@ def bounds(function: Function, method: object, *, start: ArrayLike, steps: int =
     Gradient descent has eₖ ≤ d²/(2αk) and, if m > 0, eₖ ≤ (1 − αm)ᵏe₀.
     Nesterov, with the textbook momentum for its α, has eₖ ≤ (1 − √(αm))ᵏ(e₀ + md²/2).
     """
-    x, k = finite_array("start", start), np.arange(whole_number("steps", steps) + 1)
+    x, k = function.checked_start(start), np.arange(whole_number("steps", steps) + 1)
     m = function.convexity
     if m is None or not isinstance(method, GDA | Nesterov) or method.stepsize > 1 / function.smoothness:
         return []

@@ -40,6 +40,12 @@ class Function(ABC):
     def minimum(self) -> float:
         return float(self.value(self.minimiser))
 
+    def checked_start(self, start: ArrayLike) -> Array:
+        x = finite_array("start", start)
+        if x.shape != (self.dimension,):
+            raise ValueError(f"start must be {self.dimension} numbers, not of shape {x.shape}")
+        return x
+
 
 class Quadratic(Function, LinearProblem):
     """½Σhᵢxᵢ². It is also a game with an empty y, so `analyze`, `simulate` and `sweep` take it."""

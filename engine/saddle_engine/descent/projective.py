@@ -95,8 +95,8 @@ class Jump:
     @property
     def outcome(self) -> str:
         if self.target is None:
-            return "skipped: degenerate fit" if self.surface is None else "refused: not convex"
-        return "kept" if self.kept else "refused: no lower"
+            return "skipped (degenerate fit)" if self.surface is None else "refused (not convex)"
+        return "kept" if self.kept else "refused (no lower)"
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, finite_array, finite_number, require_instance, whole_number
+from ..arguments import Array, finite_number, require_instance, whole_number
 from ..method import Method
 from .functions import Function
 from .minimiser import Meter, Minimiser, Stalled, Stepped, as_minimiser
@@ -56,14 +56,12 @@ def descending(
     noise: float = 0.0,
     seed: int = 0,
 ) -> Iterator[Descent]:
-    """The run so far, every step or few, until |∇f| < `tolerance` or it ends in another way.
+    """The run so far, every step or few, until |∇f| is within `tolerance` or it ends in another way.
 
     Noise of size σ = `noise` enters the gradients of a method with a fixed stepsize, and of no other.
     """
     require_instance("function", function, Function, "Rosenbrock()")
-    minimiser, x = as_minimiser(method), finite_array("start", start)
-    if x.shape != (function.dimension,):
-        raise ValueError(f"start must be {function.dimension} numbers, not of shape {x.shape}")
+    minimiser, x = as_minimiser(method), function.checked_start(start)
     noise, seed = finite_number("noise", noise, minimum=0), whole_number("seed", seed)
     steps, tolerance = whole_number("steps", steps), finite_number("tolerance", tolerance, minimum=0)
     return _follow(function, minimiser, Meter(function, x, noise=noise, seed=seed), steps, tolerance)
@@ -82,7 +80,7 @@ def _follow(
             new = path[watched:made].T
             error[watched:made] = values = function.value(new) - function.minimum
             lost = ~(values < DIVERGED)
-            ended = lost | (np.square(function.gradient(new)).sum(axis=0) < tolerance**2)
+            ended = lost | (np.square(function.gradient(new)).sum(axis=0) <= tolerance**2)
         if ended.any():
             first = int(ended.argmax())
             made = watched + first + 1

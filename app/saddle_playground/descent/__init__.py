@@ -1,0 +1,1 @@
+"""The Descent lab: minimisation, from gradient descent to Newton."""
