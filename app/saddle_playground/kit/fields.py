@@ -9,7 +9,6 @@ from typing import Any
 
 DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. ]\d{3})+", re.ASCII)
-LONGEST_NUMBER = 40
 
 
 def quoted(text: str) -> str:
@@ -27,6 +26,8 @@ class Field(ABC):
     label: str
     symbol: str = ""
     help: str = ""
+    longest: int = 1000
+    """Characters. A longer text is refused unread."""
     kept: bool = False
     """Presets leave it alone: it is a way of looking, or the user's own material."""
     shown: Callable[[Any], bool] = lambda state: True
@@ -65,7 +66,7 @@ class Number(Field):
         typed = " ".join(text.split()).lower().replace("−", "-")
         if self.blank and not typed:
             return None
-        readings = self._readings(typed) if len(typed) <= LONGEST_NUMBER else set()
+        readings = self._readings(typed)
         if not readings:
             raise ValueError(f"{quoted(text)} is not a number")
         low, high = self.limits
@@ -164,12 +165,9 @@ class Choices(Choice):
 class Text(Field):
     """Several lines, pasted or loaded from a file."""
 
-    longest: int
     placeholder: str = ""
 
     def parse(self, text: str) -> str:
-        if len(text) > self.longest:
-            raise ValueError(f"is longer than the limit of {self.longest:,} characters")
         return text
 
     def describe(self) -> dict[str, Any]:
@@ -183,8 +181,6 @@ class Pick(Field):
     options: Callable[[Any], Mapping[str, str]]
 
     def parse(self, text: str) -> str:
-        if len(text) > 1000:
-            raise ValueError("is longer than the limit of 1,000 characters")
         return text
 
     def display(self, value: str, state: Any) -> dict[str, Any]:

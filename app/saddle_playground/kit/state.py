@@ -59,6 +59,8 @@ class State:
             if name not in texts:
                 continue
             try:
+                if len(texts[name]) > field.longest:
+                    raise ValueError(f"is longer than the limit of {field.longest:,} characters")
                 uploaded = isinstance(field, Upload) and (files or {}).get(texts[name])
                 values[name] = uploaded or field.parse(texts[name])
             except ValueError as error:

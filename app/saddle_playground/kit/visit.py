@@ -46,7 +46,7 @@ class Visit:
         if request["verb"] in ASIDES:
             yield {"id": request["id"], "aside": self._aside(request)}
             return
-        move = self._move(request)
+        move = self.move(request)
         reply = {"id": request["id"]} | self._about_state(move)
         if request.get("showing") != [move.lab.key, move.state.theme]:
             reply["page"] = move.lab.describe() | self.catalogue.describe()
@@ -77,7 +77,8 @@ class Visit:
         on_hover = now.lab.plots[request["plot"]].on_hover
         return on_hover and on_hover(now.state, float(request["x"]), float(request["y"]))
 
-    def _move(self, request: Request) -> Move:
+    def move(self, request: Request) -> Move:
+        """Where a request leads, before any frame is computed."""
         if request["verb"] == "link":
             return self._follow_link(request["query"])
         if request["verb"] == "restore":

@@ -168,6 +168,7 @@ export class Page {
   }
 
   onKey(event) {
+    if (!this.standalone) event.stopPropagation() // a notebook has its own uses for these keys
     const target = event.composedPath()[0]
     const typing = target.matches?.("input[type=text], textarea, select, dialog *")
     if (typing || event.ctrlKey || event.metaKey || event.altKey || !this.screen) return
