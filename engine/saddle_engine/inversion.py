@@ -21,7 +21,7 @@ WEIGHTS = SPACING / math.pi * (LEAN * np.sinh(_U) + 1j * np.cosh(_U))
 BISECTIONS = 16
 NEWTON_STEPS = 4
 MEAN_LESS_MEDIAN = 0.55
-"""Of a chi-square with one degree of freedom, whose saddle point alone would start Newton's method below 0."""
+"""Of a chi-square with one degree of freedom, whose saddle point would start Newton's method below 0."""
 
 
 class Points(NamedTuple):
@@ -89,7 +89,7 @@ class _Tilted:
 
 
 def _saddle(variances: Array, squared_means: Array, side: Array, target: Array) -> Array:
-    """Where the saddle-point estimate of the tail is exp(target): s > 0 for an upper tail, < 0 for a lower."""
+    """Where the saddle-point estimate of the tail is exp(target): above 0 for an upper tail, else below."""
 
     def point(position: Array) -> Array:
         return -np.expm1(-side * np.exp(position)) / 2

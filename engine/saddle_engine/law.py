@@ -1,17 +1,16 @@
 """The exact law of the distance D = |z| under Gaussian noise, at an iteration or in the long run."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .arguments import Array
-from .games import LinearProblem
+from .games import LinearProblem, Piece
 from .inversion import Points, invert
 from .method import Method
-from .probing import LinearStep, pieces, probe
+from .probing import pieces, probe
 from .propagation import OVERFLOW, moments
 from .stationary import lyapunov, radius_and_variance
 
@@ -115,44 +114,38 @@ def entropic_risk(values: Array, log_weights: Array, level: float) -> float:
 
 
 def distance_law(
-    game: LinearProblem, method: Method, noise: float, start: Array, iterations: Sequence[int | None]
+    game: LinearProblem, method: Method, noise: float, start: ArrayLike, iterations: ArrayLike | None
 ) -> Law:
-    """Laws in the shape (iterations, *grid), for a method that is known to be linear. None is the long run."""
-    count, size = math.prod(method.grid_shape), sum(game.sizes)
-    terms = np.empty((2, len(iterations), count, size))
-    column = 0
+    """In the shape (*iterations, *grid), for a method that is known to be linear. None is the long run."""
+    shape = () if iterations is None else np.shape(iterations)
+    times, count, size = math.prod(shape), math.prod(method.grid_shape), sum(game.sizes)
+    found = []
     for piece in pieces(game, method):
-        order = sum(piece.problem.sizes)
-        columns, chunk = slice(column, column + piece.copies * order), ENTRIES_PER_CHUNK // (size * order) + 1
-        column = columns.stop
-        timed = any(iteration is not None for iteration in iterations)
-        local_start = piece.basis() @ start if timed else start  # the long run needs no singular vectors
-        for begin in range(0, count, chunk):
-            points = slice(begin, begin + chunk)
-            some = method.select(points)
-            later = probe(piece, some)
-            first = probe(piece, some, first=True) if timed else later
-            for row, iteration in enumerate(iterations):
-                with np.errstate(all="ignore"):
-                    if iteration is None:
-                        mean, covariance = _long_run(later, noise)
-                    else:
-                        mean, covariance = moments(first, later, local_start, iteration, noise)
-                    terms[:, row, points, columns] = _principal(mean, covariance)
-    return Law(*terms.reshape(2, len(iterations), *method.grid_shape, size))
+        chunk = 1 + ENTRIES_PER_CHUNK // (times * size * sum(piece.problem.sizes))
+        chunks = (method.select(slice(begin, begin + chunk)) for begin in range(0, count, chunk))
+        with np.errstate(all="ignore"):
+            terms = [_principal(*_moments(piece, some, noise, start, iterations)) for some in chunks]
+        found.append(np.concatenate(terms, axis=2))
+    return Law(*np.concatenate(found, axis=3).reshape(2, *shape, *method.grid_shape, size))
 
 
-def _long_run(step: LinearStep, noise: float) -> tuple[Array, Array]:
-    stable = np.isfinite(radius_and_variance(step)[1])
-    covariance = np.full((*stable.shape, step.size, step.size), np.inf)
-    covariance[stable] = lyapunov(step.A[stable], noise * step.B[stable])[:, : step.size, : step.size]
+def _moments(
+    piece: Piece, method: Method, noise: float, start: ArrayLike, iterations: ArrayLike | None
+) -> tuple[Array, Array]:
+    step = probe(piece, method)
+    if iterations is not None:
+        first = probe(piece, method, first=True)
+        return moments(first, step, piece.basis() @ np.asarray(start), np.ravel(iterations), noise)
+    stable, size = np.isfinite(radius_and_variance(step)[1]), step.size
+    covariance = np.full((1, *stable.shape, size, size), np.inf)
+    covariance[0, stable] = lyapunov(step.A[stable], noise * step.B[stable])[:, :size, :size]
     return np.zeros(covariance.shape[:-1]), covariance
 
 
 def _principal(mean: Array, covariance: Array) -> Array:
-    """From (copies, points, size) and its covariance, variances and squared means in (2, points, ·)."""
+    """From moments by iteration, copy and grid point, the two halves of a `Law` by iteration and point."""
     finite = np.square(mean).sum(axis=-1) + np.abs(covariance).max(axis=(-2, -1)) <= OVERFLOW**2
     terms = np.full((2, *mean.shape), np.inf)
     variances, axes = np.linalg.eigh(covariance[finite])
     terms[:, finite] = np.maximum(variances, 0), np.square(mean[finite][:, None] @ axes)[:, 0]
-    return terms.swapaxes(1, 2).reshape(2, mean.shape[1], -1)
+    return terms.swapaxes(2, 3).reshape(2, len(mean), mean.shape[2], -1)

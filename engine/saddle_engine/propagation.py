@@ -73,20 +73,22 @@ def mean_squares(first: LinearStep, later: LinearStep, start: Array, steps: int,
 
 
 def moments(
-    first: LinearStep, later: LinearStep, start: Array, iteration: int, noise: float
+    first: LinearStep, later: LinearStep, start: Array, iterations: np.ndarray, noise: float
 ) -> tuple[Array, Array]:
-    """The mean and covariance of z at one iteration, for each copy and grid point. `start` is (copies, size)."""
-    batch, size = later.A.shape[:2], later.size
-    mean = np.broadcast_to(start[:, None, :, None], (*batch, size, 1))
-    if not iteration:
-        return mean[..., 0], np.zeros((*batch, size, size))
-    early, kicks = noise * first.B, noise * later.B
-    mean, covariance, added = first.A @ mean, early @ early.mT, kicks @ kicks.mT
-    for reach, power in _squarings(np.ascontiguousarray(later.A), iteration):
-        if (iteration - 1) & reach:
-            mean, covariance = power @ mean, power @ covariance @ power.mT + added
+    """The mean and covariance of z, by iteration, copy and grid point. `start` is (copies, size)."""
+    size, early, kicks = later.size, noise * first.B, noise * later.B
+    mean, covariance = (
+        np.repeat(each[None], len(iterations), axis=0)
+        for each in (first.A @ start[:, None, :, None], early @ early.mT)
+    )
+    added = kicks @ kicks.mT  # the covariance that `reach` steps add
+    for reach, power in _squarings(np.ascontiguousarray(later.A), iterations.max()):
+        jumps = ((iterations - 1) & reach) > 0
+        mean[jumps], covariance[jumps] = power @ mean[jumps], power @ covariance[jumps] @ power.mT + added
         added = added + power @ added @ power.mT
-    return mean[..., :size, 0], covariance[..., :size, :size]
+    mean, covariance = mean[..., :size, 0], covariance[..., :size, :size]
+    mean[iterations == 0], covariance[iterations == 0] = start[:, None], 0
+    return mean, covariance
 
 
 def window_variance(

@@ -55,9 +55,7 @@ class TailRisk:
     @cached_property
     def subgaussian_bound(self) -> Value:
         """On the quantile, CVaR and EVaR, under Gaussian or ±1 noise."""
-        return _plain(
-            self.law.subgaussian_bound(self.level) + (math.nan if self.distribution == "heavy" else 0)
-        )
+        return _plain(np.where(self.distribution == "heavy", np.nan, self.law.subgaussian_bound(self.level)))
 
     @cached_property
     def markov_bound(self) -> Value:
@@ -74,7 +72,7 @@ class TailRisk:
         return f"TailRisk({', '.join(f'{name}={getattr(self, name)}' for name in names)})"
 
     def _if_gaussian(self, value: Value, otherwise: float = math.nan) -> Value:
-        noisy = self.law.variances.max(axis=-1) > 0
+        noisy = (self.law.variances.max(axis=-1) > 0) & np.isfinite(self.rms)
         return _plain(np.where(noisy & (self.distribution != "gaussian"), otherwise, value))
 
 
@@ -112,8 +110,8 @@ class Question:
 
     def risk(self, method: Method) -> TailRisk:
         """Of a method that is known to be linear."""
-        laws = distance_law(self.game, method, self.noise, np.array(self.start), [self.iteration])
-        return TailRisk(Law(laws.variances[0], laws.squared_means[0]), self.level, self.distribution)
+        law = distance_law(self.game, method, self.noise, self.start, self.iteration)
+        return TailRisk(law, self.level, self.distribution)
 
     def cost(self, method: Method) -> Array:
         """What risk-averse design minimises: the CVaR where that is exact, and otherwise its bound."""

@@ -12,10 +12,11 @@ import numpy as np
 
 from saddle_engine.arguments import Array
 
-from ..kit.fields import DECIMAL, LONGEST_NUMBER, quoted
+from ..kit.fields import DECIMAL, quoted
 
 LONGEST_SIDE = 60
 LONGEST_TEXT = 120_000
+LONGEST_NUMBER = 60
 LARGEST_ENTRY = 1e6
 
 Rows = list[list[str]]
@@ -53,7 +54,7 @@ def read_matrix(text: str) -> Array:
 
 
 def _bracketed(text: str) -> Array:
-    text = NUMPY_SCALAR.sub(r"\1", re.sub(r"(?<!\d)(?<!\d )[#%].*| [#%] *[A-Za-z].*", "", text))
+    text = NUMPY_SCALAR.sub(r"\1", re.sub(r"(?<!\d)[#%].*", "", text))
     text = text.strip().removesuffix(";").rstrip()
     if call := CALL.fullmatch(text):
         text = call[1].replace("\n", " ")  # NumPy wraps long rows
@@ -103,7 +104,7 @@ def _one_line(text: str) -> Array:
 
 
 def _matlab_rows(text: str) -> Rows:
-    joined = re.sub(r"\.\.\.[ \t]*\n", " ", text)
+    joined = re.sub(r"\.\.\.(?:[ \t]*|[ A-Za-z]{1,80})\n", " ", text)
     return [_cells(row) for row in re.split(r"[;\n]", joined) if row.strip()]
 
 
