@@ -84,6 +84,7 @@ export class Page {
   show(reply, request) {
     if (reply.failure) {
       this.work = null
+      if (!this.screen && request?.query !== "") this.request({verb: "link", query: ""}) // anything but a blank page
       return this.notify([reply.failure])
     }
     if (reply.page) this.build(reply)
