@@ -25,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options.extra = extra
     try:
         options.run(options)
+    except BrokenPipeError:
+        parser.exit(1)  # the reader, such as `head`, has seen enough
     except (ValueError, OSError) as error:
         parser.exit(2, f"{parser.prog}: error: {error}\n")
     except KeyboardInterrupt:

@@ -177,7 +177,7 @@ def test_saving_for_slides(visit):
     words = " ".join(svg.itertext())
     assert all(part in words for part in ("Extragradient", "η = 0.1", "Iteration"))
     gda = [path for path in svg[-1].iter() if re.search(r"213\D+94\D+0", path.get("stroke", ""))]
-    assert [path.get("d").count("L") for path in gda] == [12]
+    assert {path.get("d").count("L") for path in gda} == {12}
     assert struct.unpack(">2I", saved("Save PNG")[16:24]) == (
         2 * int(svg.get("width")),
         2 * int(svg.get("height")),

@@ -9,7 +9,6 @@ from typing import Any
 
 DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. ]\d{3})+", re.ASCII)
-LONGEST_NUMBER = 40
 
 
 def quoted(text: str) -> str:
@@ -67,7 +66,7 @@ class Number(Field):
         typed = " ".join(text.split()).lower().replace("−", "-")
         if self.blank and not typed:
             return None
-        readings = self._readings(typed) if len(typed) <= LONGEST_NUMBER else set()
+        readings = self._readings(typed)
         if not readings:
             raise ValueError(f"{quoted(text)} is not a number")
         low, high = self.limits

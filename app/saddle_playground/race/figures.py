@@ -8,7 +8,6 @@ from ..kit.figures import (
     draw_labels,
     draw_lines,
     draw_marks,
-    draw_trails,
     rate_axis,
     source,
 )
@@ -28,8 +27,10 @@ def _plane(theme: Theme) -> Figure:
     fig.axis.ticker.desired_num_ticks = 3
     fig.line("x", "y", source=source("field", "x", "y"), line_color=theme.muted, line_alpha=0.28)
     draw_lines(fig, theme, "ghost", line_alpha=GHOST_ALPHA)
-    draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
-    draw_lines(fig, theme, "ellipses", line_dash=[5, 3])
+    draw_lines(fig, theme, "paths", width=0.6, line_alpha=0.35)
+    draw_lines(fig, theme, "approaches", width=0.9)
+    _draw_predictions(fig, theme, "ellipses")
+    draw_marks(fig, theme, "paths.head")
     fig.scatter([0], [0], marker="x", size=theme.marker, line_color=theme.ink, line_width=theme.line)
     draw_handle(fig, theme)
     draw_labels(fig, theme, "labels", text_align="center", y_offset=-theme.marker, text_color=theme.ink)
@@ -41,10 +42,20 @@ def _distance(theme: Theme) -> Figure:
     fig.xgrid.visible = False
     fig.xaxis.ticker.desired_num_ticks = 3
     draw_lines(fig, theme, "ghost", width=0.7, line_alpha=GHOST_ALPHA)
-    draw_trails(fig, theme, "paths", width=0.7, line_alpha=0.8)
+    draw_lines(fig, theme, "paths", width=0.6, line_alpha=0.55)
+    draw_lines(fig, theme, "approaches", width=0.9)
     draw_lines(fig, theme, "expected", width=1.5)
-    draw_lines(fig, theme, "floors", line_dash=[5, 3])
+    _draw_predictions(fig, theme, "floors")
+    draw_marks(fig, theme, "paths.head")
     return fig
+
+
+def _draw_predictions(fig: Figure, theme: Theme, name: str) -> None:
+    """Dashed, over a band of paper that lifts them out of the noise that they predict."""
+    dashed = draw_lines(fig, theme, name, line_dash=[5, 3])
+    band = {"line_color": theme.paper, "line_alpha": 0.8, "line_width": 2 * theme.line}
+    fig.multi_line("xs", "ys", source=dashed.data_source, **band)
+    fig.renderers[-2:] = fig.renderers[-1], dashed
 
 
 def frontier(theme: Theme) -> Figure:

@@ -17,8 +17,8 @@ from .table import table
 from .takeaways import as_csv, as_python
 
 INTRODUCTION = (
-    "Each method seeks the saddle (×) of μx²/2 + bxy − μy²/2 from one start, using noisy gradients: "
-    "x goes downhill while y goes uphill. Drag a slider, or the start."
+    "Each method seeks the saddle (×) of μx²/2 + bxy − μy²/2 with noisy gradients: "
+    "x goes downhill, y uphill. Drag a slider, or the start."
 )
 NEW_NOISE = Action(
     label="New noise", help="The next seed.", run=lambda state: Outcome(values={"seed": state.seed + 1})
@@ -43,14 +43,12 @@ def build(roster: Roster) -> Lab:
         plots={
             "plane": Plot(
                 title="Paths",
-                hint="dashed: 95% noise ellipse",
                 description="Each method's path from the start, over the gradient field.",
                 square=True,
                 on_point=lambda state, x, y: {"x0": round_to_view(x, y), "y0": round_to_view(y, x)},
             ),
             "distance": Plot(
                 title="Distance",
-                hint="dashed: floor σJ",
                 description="Each method's distance to the saddle at each iteration, on a log axis.",
             ),
             "frontier": Plot(
@@ -101,13 +99,21 @@ def _frames(roster: Roster, state: RaceState) -> Iterator[Frame]:
         plots["spectrum"] = pictures.eigenvalues(results)
     yield Frame(
         plots=plots,
-        hints={"distance": "dashed: floor σJ" + " · thick: expected" * state.expected},
+        hints=_hints(state),
         legend=[entry.style for entry in results.values()],
         tables=[table(state, results)],
         caption=INTRODUCTION,
         facts=results,
         steps=state.steps,
     )
+
+
+def _hints(state: RaceState) -> dict[str, str]:
+    lines = {"dashed: floor σJ": state.noise, "thick: expected": state.expected}
+    return {
+        "plane": "dashed: 95% noise ellipse" if state.noise else "drag the start",
+        "distance": " · ".join(text for text, drawn in lines.items() if drawn),
+    }
 
 
 def _settle(state: RaceState, edited: Collection[str]) -> RaceState:

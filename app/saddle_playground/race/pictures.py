@@ -31,10 +31,17 @@ def plane(state: RaceState, results: Results, ghost: Results) -> Picture:
         "field": _field(state.coupling, state.curvature, reach),
         "ghost": _paths(ghost, reach),
         "ellipses": lines((entry.style, *_ellipse(entry)) for entry in ellipses),
-        "paths": _paths(results, reach),
+        **_trails(results, _paths(results, reach)),
         "handle": columns(x=[state.x0], y=[state.y0]),
         "labels": columns(x=[state.x0], y=[state.y0], text=["start"]),
     }
+
+
+def _trails(results: Results, whole: Patch) -> Picture:
+    """A run is drawn boldly until it arrives at its floor. Its hovering after that would hide the rest."""
+    data, ends = whole["data"], [entry.arrival + 1 for entry in results.values()]
+    cut = {name: [line[:end] for line, end in zip(data[name], ends, strict=True)] for name in ("xs", "ys")}
+    return {"paths": whole, "approaches": columns(**data | cut, ks=[np.arange(end) for end in ends])}
 
 
 def _paths(results: Results, reach: float) -> Patch:
@@ -97,14 +104,16 @@ def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
         "x_axis": {"axis_label": "Gradients used" if state.per_gradient else "Iteration"},
         "ghost": lines(curve(entry, entry.run.distance[0]) for entry in ghost.values()),
         "floors": lines((entry.style, [0, end], [entry.floor] * 2) for entry in floors),
-        "paths": lines(curve(entry, entry.run.distance[0]) for entry in results.values()),
+        **_trails(results, lines(curve(entry, entry.run.distance[0]) for entry in results.values())),
         "expected": lines(curve(entry, entry.run.expected_distance) for entry in exact),
     }
 
 
 def frontier(results: Results, ghost: Results) -> Picture:
     dots = [entry for entry in results.values() if entry.converges]
-    _, right = decades(1, max([1000, *(2 / (1 - entry.analysis.rho) for entry in dots)]))
+    swept = [entry.sweep for entry in results.values() if entry.sweep and entry.sweep.fastest is not None]
+    turns = [min(4 / (1 - sweep.rho.min()), 1e6) for sweep in swept]
+    _, right = decades(1, max([1000, *turns, *(2 / (1 - entry.analysis.rho) for entry in dots)]))
     sizes = [entry.analysis.J for entry in dots]
     low, high = decades(min([0.1, *sizes]), max([10, *sizes]))
 

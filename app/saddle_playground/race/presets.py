@@ -52,7 +52,7 @@ PRESETS = (
             "coupling": 2.0,
             "curvature": 0.1,
             "stepsize": 0.1,
-            "momentum": 0.6,
+            "momentum": 0.7,
             "noise": 0.05,
             "x0": 1.0,
             "y0": 1.0,
@@ -106,7 +106,7 @@ PRESETS = (
     ),
     Preset(
         label="Noise floor",
-        values={"coupling": 1.0, "curvature": 0.4, "stepsize": 0.4, "noise": 0.7},
+        values={"coupling": 1.0, "curvature": 0.4, "stepsize": 0.4, "noise": 0.6, "steps": 400},
         caption="Every method has forgotten its start, yet none reaches the saddle. "
         "Each hovers at its own floor σJ, mostly inside its ellipse.",
         holds=lambda state, results: state.noise > 0 and all(entry.settled for entry in results.values()),

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 import saddle_engine as se
 from saddle_engine.design import rounded_up
 
@@ -37,6 +39,15 @@ class Entry:
     def floor(self) -> float:
         """σJ. There is none unless the method converges, even without noise."""
         return self.run.noise * self.analysis.J if self.converges else self.analysis.J
+
+    @property
+    def arrival(self) -> int:
+        """The last iteration at which the run is expected to be far from its floor."""
+        if not (self.converges and self.floor):
+            return self.run.steps
+        return int(
+            np.flatnonzero(abs(self.run.expected_distance - self.floor) > self.floor / 2).max(initial=0)
+        )
 
     @property
     def settled(self) -> bool:

@@ -36,7 +36,7 @@ export class Plot {
   seek(step) {
     this.step = step
     for (const [name, {data}] of this.patches) {
-      if (data?.at || this.models?.has(`${name}.head`)) this.unpainted.add(name)
+      if (data?.at || data?.ks || this.models?.has(`${name}.head`)) this.unpainted.add(name)
     }
     this.paint()
   }
@@ -86,7 +86,7 @@ export class Plot {
       if (this.holdsRanges && name.endsWith("_range")) continue
       const patch = this.patches.get(name)
       const head = this.models.get(`${name}.head`)
-      const data = head ? trailsUntil(patch.data, this.step) : patch.data?.at ? rowsAt(patch.data, this.step) : patch.data
+      const data = head || patch.data?.ks ? trailsUntil(patch.data, this.step) : patch.data?.at ? rowsAt(patch.data, this.step) : patch.data
       this.models.get(name).setv(data ? {data} : withMaps(patch), {check_eq: !data})
       head?.setv({data: headsOf(data)}, {check_eq: false})
       this.unpainted.delete(name)
