@@ -49,6 +49,7 @@ def frame(roster: Roster, state: LearningState) -> Frame:
             "multipliers": _multipliers(entries, y, state.budget),
             "progress": progress(entries, state.budget, "KKT residual"),
         },
+        hints={"progress": "0 at the solution"},
         legend=[entry.style for entry in entries.values()],
         tables=[Table("Results", COLUMNS, [*rows, (EXACT, [_listed(x), _listed(y), "0", "the solution"])])],
         caption=INTRODUCTION,

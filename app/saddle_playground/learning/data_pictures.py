@@ -11,7 +11,7 @@ from .models import ORDINARY, ROBUST, Rows
 from .racing import enclosing
 from .study import Fits
 
-CLASS_LOOKS = (("#7C93AB", "circle"), ("#8A63D2", "diamond"))
+CLASS_LOOKS = (("#7C93AB", "circle"), ("#8A63D2", "square"))
 MOST_POINTS = 400
 """Of each class."""
 BINS = 20
@@ -31,15 +31,17 @@ def points(fits: Fits) -> Picture:
     if len(axes) == 1:
         places[:, 1] = np.random.default_rng(0).uniform(-2, 2, len(drawn))
     if isinstance(problem, learning.RobustLogistic):
-        # Area follows the weight, with a speck left for rows that have none.
-        sizes = np.clip(0.6 * np.sqrt(problem.row_count * problem.weights(x)[drawn]), 0.2, 4)
+        # A row with no weight keeps a speck.
+        sizes = np.clip(0.55 * problem.row_count * problem.weights(x)[drawn], 0.25, 3)
         moved = places[:0]
     else:
         sizes, moved = np.full(len(drawn), 0.55), places + problem.moves(x)[drawn] @ axes
     strokes = np.stack([places[: len(moved)], moved, np.full_like(moved, np.nan)], axis=1).reshape(-1, 2)
 
     styles = class_styles(fits.rows)
-    reach = np.ceil(2.1 * np.quantile(np.abs(places), 0.998)) / 2 or 1
+    low, high = np.quantile(places, [0.002, 0.998], axis=0)
+    low, high = np.floor(2 * low - 0.2) / 2, np.ceil(2 * high + 0.2) / 2
+    reach = np.abs([low, high]).max()
     models = {ORDINARY: fits.ordinary, ROBUST: x}
     boundaries = {
         name: lines([(style, *_boundary(model[:-1] @ axes, model[-1], reach).T)])
@@ -47,7 +49,7 @@ def points(fits: Fits) -> Picture:
     }
     located = zip(data.labels[drawn], *places.T, strict=True)
     return {
-        **{f"{letter}_range": span(-reach, reach) for letter in "xy"},
+        **{f"{letter}_range": span(*ends) for letter, *ends in zip("xy", low, high, strict=True)},
         **{f"{letter}_axis": {"axis_label": title} for letter, title in zip("xy", titles, strict=True)},
         "rows": marks(((styles[int(label > 0)], *place) for label, *place in located), size=sizes),
         "moves": columns(x=strokes[:, 0], y=strokes[:, 1]),

@@ -39,7 +39,6 @@ PLOTS = {
     "points": Plot(
         title="Data",
         description="The rows, what the adversary does to them, and the robust and ordinary boundaries.",
-        square=True,
         shown=uses_data,
     ),
     "stages": Plot(
@@ -69,7 +68,6 @@ PLOTS = {
     ),
     "progress": Plot(
         title="Race",
-        hint="0 at a solution",
         description="How far each method is from optimal against the gradients used, on a log axis.",
     ),
 }

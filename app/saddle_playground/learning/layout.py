@@ -9,7 +9,7 @@ from itertools import takewhile, zip_longest
 from ..kit.fields import quoted
 from .cells import is_missing, is_number, quantity, tidy
 
-SEPARATORS = "\t;|, "
+SEPARATORS = "\t;,| "
 """In order of preference, since a comma may be a decimal mark and a space part of a name."""
 SAMPLE_LINES = 200
 SAMPLE_CHARACTERS = 300_000

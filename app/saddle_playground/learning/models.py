@@ -19,7 +19,7 @@ class Rows:
     fitted: learning.Dataset
     tested: learning.Dataset
     names: tuple[str, ...] = ("feature 1", "feature 2")
-    classes: tuple[str, str] = ("class −1", "class +1")
+    classes: tuple[str, str] = ("−1", "+1")
     notes: tuple[str, ...] = ()
 
     @classmethod

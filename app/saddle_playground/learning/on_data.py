@@ -50,10 +50,15 @@ def frames(roster: Roster, state: LearningState) -> Iterator[Frame]:
 
     plots = {"points": data_pictures.points(fits)}
     if isinstance(fits.problem, learning.RobustLogistic):
-        plots["weights"], hint = data_pictures.weights(fits, fits.problem), "area: the adversary's weight"
+        plots["weights"], hint = data_pictures.weights(fits, fits.problem), "size: the adversary's weight"
     else:
         plots["survival"], hint = data_pictures.survival(fits, state.attack), "strokes: the adversary's moves"
-    fitted = Frame(plots=plots, hints={"points": hint}, tables=[_table(state, fits, {})], steps=0)
+    fitted = Frame(
+        plots=plots,
+        hints={"points": hint, "progress": "0 at the solution"},
+        tables=[_table(state, fits, {})],
+        steps=0,
+    )
 
     def waiting(now: Progress) -> Frame:
         # A large file's fits are worth reading while its race runs. For an example the table would flicker.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 import saddle_engine as se
 from saddle_engine.learning import SAPDPlus, Trace
@@ -71,15 +72,17 @@ def trails(series: Iterable[tuple[Style, Trace, np.ndarray, np.ndarray]]) -> Pat
     return lines(((style, x, y) for style, _, x, y in listed), ks=[each[1].gradients for each in listed])
 
 
-def progress(entries: Entries, budget: int, measure: str) -> Picture:
+def progress(entries: Entries, budget: int, measure: str, *, window: int = 1) -> Picture:
+    """Each point is the largest residual of the last `window` readings."""
     traces = [entry.trace for entry in entries.values()]
-    # A circling run passes through 0 twice a turn, so the axis follows where each run ends up.
     ends = [trace.residual[-1 - len(trace.residual) // 10 :].max() for trace in traces]
     first = max((trace.residual[0] for trace in traces), default=1)
     low, high = decades(max(min([0.01, *ends]) / 3, LEAST_DRAWN), max(2 * first, 1))
 
     def curve(entry: Entry) -> tuple:
-        return entry.style, entry.trace, entry.trace.gradients, np.clip(entry.trace.residual, low, 10 * high)
+        run = entry.trace
+        recent = sliding_window_view(np.append(np.zeros(window - 1), run.residual), window)
+        return entry.style, run, run.gradients, np.clip(recent.max(axis=1), low, 10 * high)
 
     picture = log_span("y", low / 2, high)
     picture["y_axis"]["axis_label"] = measure

@@ -77,13 +77,11 @@ def _parse(text: str, layout: Layout) -> pd.DataFrame:
     width = len(layout.names)
     try:
         table = pd.read_csv(
-            # A first row of full width, or pandas would take a longer one to begin with an index.
+            # The first row sets the width: one to spare, for lines that end in a separator.
             io.BytesIO((layout.separator.join("?" * (width + 1)) + "\n" + _below(text, layout)).encode()),
             sep=layout.separator,
             decimal=layout.decimal,
-            header=0,
-            names=range(width + 1),
-            index_col=False,
+            header=None,
             skipinitialspace=True,
             skip_blank_lines=False,
             na_values=MISSING,
@@ -95,7 +93,7 @@ def _parse(text: str, layout: Layout) -> pd.DataFrame:
         if not found:
             raise ValueError('a quotation mark (") is never closed') from None
         raise _too_long(int(found[1]) + layout.skipped - 1, width) from None
-    table.index += layout.skipped + 1
+    table.index += layout.skipped
     if (line := table.pop(width).first_valid_index()) is not None:
         raise _too_long(line, width)
     return table

@@ -20,7 +20,7 @@ PROBLEMS = {
     "constrained": "Constrained",
 }
 DATA = {"imbalanced": "Imbalanced", "outliers": "Outliers", "fragile": "Fragile gap", "file": "Your file"}
-BUDGETS = {"well": 600, "robust": 400, "adversarial": 400, "constrained": 100}
+BUDGETS = {"well": 600, "robust": 600, "adversarial": 400, "constrained": 100}
 POSITION_LIMITS = (-100, 100)
 
 
@@ -46,6 +46,15 @@ def _as_in_race(name: str, default: float, shown: Callable[[Any], bool] = on_wel
 
 def _number(default: float | None, label: str, shown: Callable[[Any], bool], **details: Any) -> Any:
     return declare(default, Number(label=label, shown=shown, **details))
+
+
+TARGET = Number(
+    label="Target",
+    slider=(-3, 3),
+    limits=POSITION_LIMITS,
+    shown=on("constrained"),
+    help="Where x would like to be.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -205,22 +214,8 @@ class LearningState(State):
         ),
     )
 
-    target_x: float = _number(
-        2.0,
-        "Target x₁",
-        on("constrained"),
-        slider=(-3, 3),
-        limits=POSITION_LIMITS,
-        help="Where x would like to be.",
-    )
-    target_y: float = _number(
-        2.2,
-        "Target x₂",
-        on("constrained"),
-        slider=(-3, 3),
-        limits=POSITION_LIMITS,
-        help="Where x would like to be.",
-    )
+    target_x: float = declare(2.4, replace(TARGET, label="Target x₁"))
+    target_y: float = declare(2.0, replace(TARGET, label="Target x₂"))
     noise: float = _as_in_race("noise", 0.0, on("well", "constrained"))
     pace: float = _number(
         1.0,

@@ -25,6 +25,8 @@ COLUMNS = {
     "Verdict": "",
 }
 MOST_STAGES_DRAWN = 40
+WINDOW = 50
+"""A circling run crosses a solution twice a turn, which is not progress."""
 
 
 def frame(roster: Roster, state: LearningState) -> Frame:
@@ -38,8 +40,11 @@ def frame(roster: Roster, state: LearningState) -> Frame:
         plots={
             "paths": _paths(state, well, entries, centres, reach),
             "stages": _stages(well, entries, centres, enclosing(abs(state.x0), 2)),
-            "progress": progress(entries, state.budget, "|∇φ|" if smooth else "Slope of the envelope"),
+            "progress": progress(
+                entries, state.budget, "|∇φ|" if smooth else "Slope of the envelope", window=WINDOW
+            ),
         },
+        hints={"progress": f"largest of the last {WINDOW} steps"},
         legend=[entry.style for entry in entries.values()],
         tables=[Table("Results", COLUMNS, rows, note=note)],
         caption=INTRODUCTION,

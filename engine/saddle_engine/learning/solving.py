@@ -34,7 +34,7 @@ class Solution:
     gradients: float
     """Full gradients used, with one for each check of the residual."""
     rounds: int
-    fraction: float
+    fraction: float = 0.0
     """How much of the work is done, as far as one can tell."""
 
     @property
@@ -59,17 +59,15 @@ def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterat
     kind = SAPDPlus if problem.weak_convexity else SAPD
     oracle, scale = Oracle(problem), 1.0
     x, y = problem.start()
-    first = problem.residual(x)
 
     def check(x: Array, rounds: int) -> Solution:
         oracle.gradients += 1
         objective, residual = problem.objective(x), problem.residual(x)
-        tolerance = _tolerance(problem, objective)
-        done = 1.0 if residual <= tolerance else math.log(first / residual) / math.log(first / tolerance)
-        numbers = {"objective": objective, "residual": residual, "tolerance": tolerance, "fraction": done}
+        numbers = {"objective": objective, "residual": residual, "tolerance": _tolerance(problem, objective)}
         return Solution(method=kind.name, x=x, gradients=oracle.gradients, rounds=rounds, **numbers)
 
     best, streak, stalls = check(x, 0), 0, 0
+    first = best.residual
     yield best
     while not best.converged and (steps := min(ROUND_STEPS, int(budget - oracle.gradients) - 1)) > 0:
         method = tuned(kind, problem, scale=scale, constants=problem.constants_near(x, y))
@@ -78,7 +76,7 @@ def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterat
             x, y = next(points)
             yield dataclasses.replace(best, gradients=oracle.gradients)
         reached = check(x, best.rounds + 1)
-        fraction = max(best.fraction, reached.fraction, oracle.gradients / budget)
+        fraction = max(best.fraction, _fraction(first, reached), oracle.gradients / budget)
         if reached.converged or reached.objective < best.objective:
             x = problem.project_x(x + streak / (streak + 3) * (x - best.x))
             best, streak, stalls, scale = reached, streak + 1, 0, min(1.0, 1.05 * scale)
@@ -88,6 +86,13 @@ def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterat
             x, y, stalls, scale = best.x, problem.best_response(best.x), 0, scale / 2
         best = dataclasses.replace(best, gradients=oracle.gradients, rounds=reached.rounds, fraction=fraction)
         yield best
+
+
+def _fraction(first: float, now: Solution) -> float:
+    """Of the way from the first residual to the tolerance, on a log scale."""
+    if now.converged or first <= now.tolerance:
+        return float(now.converged)
+    return math.log(first / now.residual) / math.log(first / now.tolerance)
 
 
 def _tolerance(problem: RowProblem, objective: float) -> float:

@@ -1,0 +1,105 @@
+"""`fit` on real data and on ten times as much, and the Learning lab's examples.
+
+    python benchmarks/learning.py dry_bean.csv
+
+The file is the Dry Bean data set of M. Koklu and I. A. Ozkan (2020, UCI Machine Learning Repository,
+CC BY 4.0), in the two-class form of the yassine-laguel/risk-averse-sapd repository: 13,611 rows, no header,
+16 features, then a label of 1 or -1. It is not part of this project.
+"""
+
+import argparse
+import contextlib
+import io
+import json
+import tempfile
+import time
+import tracemalloc
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from timing import report, seconds
+
+from saddle_engine import learning
+from saddle_playground.catalogue import Catalogue
+from saddle_playground.cli import main
+from saddle_playground.kit.fields import File
+
+LEAST_OBJECTIVES = {1: 0.196596034, 10: 0.171193184, 0.1: 0.384180697}
+"""On the bean data, by the penalty λ."""
+
+
+def fit(path, *options):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        main(["fit", str(path), "--json", *options])
+    return json.loads(printed.getvalue())
+
+
+def peak_megabytes(work):
+    tracemalloc.start()
+    work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def accuracy_and_cost(path):
+    for penalty, least in LEAST_OBJECTIVES.items():
+        found = fit(path, "--penalty", str(penalty))
+        error = abs(found["objective"] / least - 1)
+        report(f"fit, penalty {penalty}: error", error, 1e-6, "relative", within=1)
+        report(f"fit, penalty {penalty}: cost", found["gradients"], 1000, "gradients", within=1)
+
+    table = np.loadtxt(path, delimiter=",")
+    problem = learning.RobustLogistic(learning.Dataset.standardised(table[:, :-1], table[:, -1]))
+    solution, (x, y) = learning.solve(problem), problem.start()
+    renewal = seconds(lambda: problem.constants_near(x, y))
+    gradient = seconds(lambda: (problem.phi_grad_x(x, y), problem.phi_grad_y(x, y)))
+    charged = solution.gradients + solution.rounds * renewal / gradient
+    report("the same, with the time to renew its stepsizes", charged, 1000, "gradients", within=1)
+
+
+def growth(path):
+    with tempfile.TemporaryDirectory() as folder:
+        large = Path(folder, "large.csv")
+        large.write_bytes((path.read_bytes().rstrip() + b"\n") * 10)
+        times = [seconds(lambda each=each: fit(each), 3) for each in (large, path)]
+        report("ten times the rows: time", *times, "s", within=12)
+        peaks = [peak_megabytes(lambda each=each: fit(each)) for each in (large, path)]
+        report("ten times the rows: memory", *peaks, "MB", within=12)
+        for problem in ("robust", "adversarial"):
+            in_the_lab(large, problem)
+
+
+def frame_times(lab, state):
+    began = time.perf_counter()
+    return [0, *(time.perf_counter() - began for _ in lab.frames(state))]
+
+
+def in_the_lab(path, problem):
+    """Stop, and other visitors' long work, wait for the next frame."""
+    lab = Catalogue().lab("learning")
+    file = File(path.name, problem, path.read_bytes())
+    times = frame_times(lab, lab.settle(lab.defaults.replace(problem=problem, file=file), ["file"]))
+    gap = max(later - earlier for earlier, later in pairwise(times))
+    print(f"the lab on ten times the rows, {problem}: {times[-1]:.3g} s, at most {gap:.2g} s between frames")
+
+
+def examples():
+    lab = Catalogue().lab("learning")
+    for preset in lab.presets:
+        times = frame_times(lab, lab.with_preset(lab.defaults, preset))
+        report(f"{preset.label} (first frame in {1000 * times[1]:.0f} ms)", times[-1], 1, "s", within=1)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("beans", type=Path)
+    beans = parser.parse_args().beans
+    fit(beans)  # loads SciPy and pandas, which no figure should include
+    with threadpool_limits(1):
+        accuracy_and_cost(beans)
+        examples()
+        growth(beans)
