@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Generator
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -79,15 +80,20 @@ class Landscape:
             raise NotExact(f"kind {kind.name} is not linear and time-invariant, so its ρ and J are not exact")
         self._chunk = 1 if objective else 1 + 4096 // sum(game.sizes) ** 2
 
-    @property
-    def box(self) -> Array:
-        """The least and the greatest position of each parameter but the first."""
-        return self._ranges()[1:].T
+    @cached_property
+    def logarithmic(self) -> list[bool]:
+        return [declared.log or name == "stepsize" for name, declared in self.declared.items()]
+
+    @cached_property
+    def ranges(self) -> Array:
+        """A row for each parameter: its least and greatest position. The stepsize is not held to its row."""
+        ends = [np.log([p.low, p.high]) if p.log else [p.low, p.high] for p in self.declared.values()]
+        return np.array(ends, float).reshape(-1, 2)
 
     def first_axis(self, per_decade: int) -> Array:
         """Positions that cover the first parameter."""
         if "stepsize" not in self.declared:
-            return np.linspace(*self._ranges()[0], 6 * per_decade + 1)
+            return np.linspace(self.ranges[0, 0], self.ranges[0, 1], 6 * per_decade + 1)
         # In units of 1/smoothness. Far from 1 little changes, so a few values stand for all the rest.
         usual = np.arange(-2 * per_decade, 2 * per_decade + 1) / per_decade
         powers = np.concatenate([[-12, -10, -8, -7, -6, -5, -4, -3, -2.5], usual, [2.5, 3, 4, 6, 9, 12]])
@@ -96,14 +102,20 @@ class Landscape:
     def method(self, position: Array) -> Method:
         """At one position, or at a flat grid of them."""
         values = {}
-        for (name, declared), axis in zip(self.declared.items(), position.T, strict=True):
-            value = np.exp(axis) if declared.log or name == "stepsize" else axis
+        for (name, declared), log, axis in zip(
+            self.declared.items(), self.logarithmic, position.T, strict=True
+        ):
+            value = np.exp(axis) if log else axis
             # Lines overshoot their ends a little.
             low, high = (
                 (declared.minimum or 0, np.inf) if name == "stepsize" else (declared.low, declared.high)
             )
             values[name] = np.minimum(np.maximum(value, low), high)
         return self.kind(**values)
+
+    def position(self, method: Method) -> Array:
+        values = zip((getattr(method, name) for name in self.declared), self.logarithmic, strict=True)
+        return np.array([math.log(max(value, 1e-300)) if log else value for value, log in values])
 
     def measure(self, position: Array) -> Work[Points]:
         """At every position, in chunks that each take about `PAUSE_SECONDS`."""
@@ -128,10 +140,6 @@ class Landscape:
         if self.per_gradient and gradients:
             rho = rho ** (1 / gradients)
         return np.fmin(rho, 1e300), np.fmin(cost, np.inf)  # NaN counts as the worst
-
-    def _ranges(self) -> Array:
-        ends = [np.log([p.low, p.high]) if p.log else [p.low, p.high] for p in self.declared.values()]
-        return np.array(ends, float).reshape(-1, 2)
 
 
 def finish(work: Work[T]) -> T:

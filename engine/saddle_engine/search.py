@@ -40,9 +40,9 @@ class Search:
 
     def __init__(self, landscape: Landscape, effort: Effort = FINE) -> None:
         self.landscape, self.effort = landscape, effort
-        self.low, self.high = landscape.box
+        self.low, self.high = landscape.ranges[1:].T
         self.others = len(self.low)
-        self.side = min(effort.side, {0: 99, 1: 99, 2: 7, 3: 5}.get(self.others, 3))
+        self.side = min(effort.side, max(3, 11 - 2 * self.others))  # or many parameters would take too long
         self.even = np.arange(effort.side) / (effort.side // 2) - 1
         self.crowded = self.even * abs(self.even) ** (effort.side // 2 - 1)
         """From −1 to 1, closely round a good guess at 0."""
@@ -57,53 +57,69 @@ class Search:
             first = self.landscape.first_axis(self.effort.per_decade)
             self._opening = yield from measure(lines_through(first, grid(self.low, self.high, self.side)))
         lines = self._opening.take(np.tile(np.arange(len(self._opening.rho)), len(rates)))
-        if self.others:
-            best = yield from self._across(lines, rates)
-            lines = yield from measure(
-                lines_through(best.position[:, :1] + self.crowded / 2, best.position[:, 1:])
-            )
+        if not self.others:
+            return (yield from self._along(lines, rates, self.effort.tolerance**1.5, interpolate=False))
+        best, smoothed = yield from self._across(lines, rates)
+        found = yield from self._landed(smoothed, rates)
+        if (lost := (found.rho > rates) & (best.rho <= rates)).any():
+            found.put(lost, (yield from self._landed(best.position[lost], rates[lost])))
+        return found
+
+    def _landed(self, position: Array, rates: Array) -> Work[Points]:
+        lines = yield from self.landscape.measure(
+            lines_through(position[:, :1] + self.crowded / 2, position[:, 1:])
+        )
         return (yield from self._along(lines, rates, self.effort.tolerance**1.5, interpolate=False))
 
-    def _across(self, lines: Points, rates: Array) -> Work[Points]:
-        """Closes in on the other parameters. Each rate has a grid of them, with a line at every point."""
+    def _across(self, lines: Points, rates: Array) -> Work[tuple[Points, Array]]:
+        """Closes in on the other parameters. Each rate has a grid of them, with a line at every point.
+
+        Returns the best points, and positions between the grid's points that should be better still.
+        """
         width, count = self.high - self.low, self.side**self.others
-        best, rows, spacing = None, np.arange(len(rates)), 1 / (self.side - 1)
+        rows, spacing = np.arange(len(rates)), 1 / (self.side - 1)
+        best = Points(np.zeros((len(rates), 1 + self.others)), *np.full((2, len(rates)), np.inf))
+        smoothed = best.position.copy()
         for turn in range(self.effort.rounds * self.others + 1):
             rate = rates[rows]
             found = yield from self._along(lines, rate.repeat(count), spacing / 5, interpolate=True)
             found = found.grouped(len(rows))
-            leader = found.pick(found.best(rate))
-            if best is None:
-                best = leader
-            else:
-                leader = leader.or_better(best.take(rows), rate)
-                best.put(rows, leader)
+            leader = found.pick(found.best(rate)).or_better(best.take(rows), rate)
+            best.put(rows, leader)
+            smoothed[rows] = leader.position
             apart = found.position - leader.position[:, None]
             near = (abs(apart[..., 1:]) <= 1.01 * spacing * width).all(axis=-1)
             unsettled = self._could_gain(found, near, leader, rate)
-            if turn and self.others == 1:
-                unsettled &= ~self._leans_on_a_bound(found, leader, rate)
+            if self.others == 1:
+                turning, now = (
+                    np.clip(_turning_point(found, rate), self.low, self.high),
+                    leader.position[:, 1],
+                )
+                smoothed[rows, 1] = np.where(abs(turning - now) <= spacing * width / 2, turning, now)
+                if turn:  # a leader that leans on an end of its range will stay there
+                    unsettled &= ~((turning == now) & ((now == self.low) | (now == self.high)))
             if turn == self.effort.rounds * self.others or not unsettled.any():
                 break
-            rows, centre = rows[unsettled], leader.position[unsettled, None]
+            rows, centre = rows[unsettled], leader.position[unsettled]
             apart = (apart * near[..., None])[unsettled]
 
             # With several parameters a grid shrinks by half only, so that it can follow a slanting valley.
             reach = spacing * max(1, (self.side - 1) / 4 * (self.others > 1))
-            box = np.clip([centre[:, 0, 1:] + way * reach * width for way in (-1, 1)], self.low, self.high)
-            others = grid(*box, self.side)
-            # Each new line crowds round the plane through the ends of the old ones, and reaches past them all.
-            slope = (apart[..., :1] * apart[..., 1:]).sum(axis=1) / (
-                (apart[..., 1:] ** 2).sum(axis=1) + 1e-99
-            )
-            guess = centre[..., 0] + ((others - centre[..., 1:]) * slope[:, None]).sum(axis=-1)
-            doubt = 1.5 * abs(apart[..., 0]).max(axis=1) + spacing / 4
-            first = guess[..., None] + doubt[:, None, None] * self.crowded
-            lines = yield from self.landscape.measure(
-                lines_through(first.reshape(len(rows) * count, -1), others.reshape(-1, self.others))
-            )
+            lines = yield from self.landscape.measure(self._finer(centre, apart, reach))
             spacing = min(2 * reach / (self.side - 1), 0.7 * spacing)
-        return best
+        return best, smoothed
+
+    def _finer(self, centre: Array, apart: Array, reach: float) -> Array:
+        """A grid of lines round each centre. `apart` leads from it to where the neighbouring lines ended."""
+        half = reach * (self.high - self.low)
+        low, high = np.maximum(centre[:, 1:] - half, self.low), np.minimum(centre[:, 1:] + half, self.high)
+        others = grid(low, high, self.side)
+        # Each line crowds round the plane through those ends, and reaches past them all.
+        rise, run = apart[..., :1], apart[..., 1:]
+        slope = (rise * run).sum(axis=1) / ((run * run).sum(axis=1) + 1e-99)
+        guess = centre[:, :1] + ((others - centre[:, None, 1:]) * slope[:, None]).sum(axis=-1)
+        first = guess[..., None] + (1.5 * abs(rise).max(axis=1, keepdims=True) + reach / 4) * self.crowded
+        return lines_through(first.reshape(-1, len(self.crowded)), others.reshape(-1, self.others))
 
     def _could_gain(self, found: Points, near: np.ndarray, leader: Points, rates: Array) -> np.ndarray:
         """Whether a finer grid could still do much better than the leader, judging by its neighbours."""
@@ -114,14 +130,6 @@ class Search:
         slowest = np.where(near, found.rho, -np.inf).max(axis=1)
         faster = slowest - leader.rho > tolerance**1.5 * abs(1 - leader.rho) + ROUNDING
         return np.where(leader.rho <= rates, cheaper, faster)
-
-    def _leans_on_a_bound(self, found: Points, leader: Points, rates: Array) -> np.ndarray:
-        """Whether the leader is at an end of the range, and a parabola through it turns beyond that end."""
-        at_low, at_high = leader.position[:, 1] == self.low, leader.position[:, 1] == self.high
-        cost = np.where(found.rho <= rates[:, None], found.cost, np.nan)
-        end, second, third = np.where(at_low[:, None], cost, cost[:, ::-1])[:, :3].T
-        with np.errstate(invalid="ignore"):
-            return (at_low | at_high) & (4 * second > 3 * end + third)
 
     def _along(self, lines: Points, rates: Array, precision: float, *, interpolate: bool) -> Work[Points]:
         """The best point of each row, which is a line along the first parameter.
@@ -142,10 +150,8 @@ class Search:
             crosses = blocked[0] | blocked[2]
             beyond, slow, cheap = np.where(blocked[0], (left, rho[0], cost[0]), (right, rho[2], cost[2]))
             share = np.divide(rate - rho[1], slow - rho[1], out=np.zeros(len(rows)), where=crosses)
-            left, right = (
-                np.where(blocked[2] & ~blocked[0], centre, left),
-                np.where(blocked[0], centre, right),
-            )
+            left = np.where(crosses & ~blocked[0], centre, left)
+            right = np.where(blocked[0], centre, right)
             centre = centre + share * (beyond - centre)
             if interpolate:
                 best.cost[rows] -= share * np.subtract(cost[1], cheap, out=np.zeros(len(rows)), where=crosses)
@@ -160,3 +166,16 @@ class Search:
             rows = rows[wide]
             lines = yield from self.landscape.measure(lines_through(first[wide], others[wide]))
         return best
+
+
+def _turning_point(found: Points, rates: Array) -> Array:
+    """With one other parameter: where a parabola through the three points round the best is least.
+
+    It is infinite on the side to which a concave one falls, and NaN unless all three meet the rate.
+    """
+    middle = np.clip(found.best(rates), 1, found.rho.shape[1] - 2)
+    trio = found.take((np.arange(len(rates)), middle + SIDES))
+    (left, centre, _), cost = trio.position[..., 1], np.where(trio.rho <= rates, trio.cost, np.nan)
+    with np.errstate(all="ignore"):
+        bend = np.maximum(cost[0] - 2 * cost[1] + cost[2], 0)
+        return centre + (centre - left) * (cost[0] - cost[2]) / (2 * bend)
