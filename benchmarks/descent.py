@@ -20,7 +20,7 @@ DRAGS = (
     ("", "Stepsize"),
     ("", "Condition"),
     ("preset=three-rates", "Ridge"),
-    ("preset=projective-jumps", "Iterates"),
+    ("preset=projective-jumps", "Stepsize"),
     ("preset=momentum-and-noise", "Momentum"),
     ("preset=curved-valley", "Stepsize"),
 )

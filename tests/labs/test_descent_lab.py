@@ -197,7 +197,8 @@ def test_long_work_shows_its_progress_and_is_remembered(monkeypatch):
     assert len(fractions) > 10
     assert fractions == sorted(fractions)
     assert all(Packer().pack({"id": 1, "plots": frame.plots}) for frame in early)
-    assert len(frames(theme="dark", against="cost", **values)) == 2
+    again = frames(theme="dark", against="cost", **values)[-1]
+    assert all(row.run is last.facts[key].run for key, row in again.facts.items())
 
 
 def test_sizes_past_the_limits_are_refused():

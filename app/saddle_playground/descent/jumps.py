@@ -1,5 +1,6 @@
 """How projective acceleration is drawn: each jump, its subspace and its parabola."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -95,20 +96,24 @@ def fit(state: DescentState, results: Results) -> Picture:
 
 
 def _section(jump: descent.Jump, surface: descent.Surface) -> tuple[np.ndarray, tuple, tuple]:
-    """The parabola along the first direction, the iterates and the target, within the unit square."""
-    along, heights = surface.project(jump.iterates)[:, 0], jump.values
-    through = np.zeros(len(surface.P)) if surface.lowest is None else surface.lowest
-    seen, levels = np.append(along, through[0]), np.append(heights, surface(through))
+    """The parabola, the iterates and the target, within the unit square.
+
+    The section runs from the iterates' mean to the target or, without one, along the first direction.
+    """
+    direction, aim = np.eye(len(surface.P))[0], 0.0
+    if surface.lowest is not None and (aim := math.hypot(*surface.lowest)):
+        direction = surface.lowest / aim
+    along, heights = surface.project(jump.iterates) @ direction, jump.values
+    seen, levels = np.append(along, aim), np.append(heights, surface(aim * direction))
     left, right = (seen.min(), seen.max()) if along[0] <= along[-1] else (seen.max(), seen.min())
     bottom = min(levels.min(), jump.value) if jump.kept else levels.min()
     rise = levels.max() - bottom or 1
 
-    z = np.tile(through, (len(SECTION), 1))
-    z[:, 0] = left + SECTION * (right - left)
+    z = np.outer(left + SECTION * (right - left), direction)
     parabola = np.clip((surface(z) - bottom) / rise, -10, 10)
     points = (along - left) / (right - left), (heights - bottom) / rise
     if jump.target is None:
         return parabola, points, ()
     # A target far above the fit waits at the top.
     height = np.fmin((jump.value - bottom) / rise, 1 + MARGIN / 2)
-    return parabola, points, ((through[0] - left) / (right - left), height)
+    return parabola, points, ((aim - left) / (right - left), height)

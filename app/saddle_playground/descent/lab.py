@@ -101,7 +101,7 @@ def _frame(state: DescentState, results: Results, progress: Progress | None) -> 
         plots=plots,
         hints={
             "error": pictures.bounds_hint(state, bounds),
-            "fit": "●: the K iterates" if state.rank == 1 else "●: iterates, along direction 1",
+            "fit": "●: the K iterates" if state.rank == 1 else "a section towards the target",
         },
         legend=legend,
         tables=[table(state, results)],

@@ -21,6 +21,8 @@ CONTOUR = Style("Contour")
 CONTOUR_AREAS = np.linspace(0, 1, 13)[1:-1] ** 2
 """The share of the view that each contour encloses. Even levels would leave a narrow valley blank."""
 GRID = 100
+DECADES_PER_MOVE = 4
+"""The error axis ends on a multiple of this, because moving it slows a drag."""
 MOST_DOTTED_STEPS = 40
 BOUND_STYLES = {"1/k": Style("1/k bound", marker="dotted"), "linear": Style("linear bound", marker="dashed")}
 AXES = {"iterations": "Iteration", "gradients": "Gradients used", "cost": "Values + gradients + n × Hessians"}
@@ -131,9 +133,11 @@ def error(state: DescentState, results: Results, drawn: Bounds) -> Picture:
 
 def _error_range(errors: np.ndarray, *, noisy: bool) -> tuple[float, float]:
     first = max(errors[0], 1000 * ROUNDING)
-    resolved = np.append(errors[(errors >= ROUNDING) & (errors < 1e4 * max(first, 1))], first / 1000)
+    resolved = np.append(errors[(errors >= ROUNDING) & (errors < 1e4 * max(first, 1))], first)
     # The deepest dips of a noisy run are luck, and would move the axis at every frame.
-    return decades(np.quantile(resolved, 0.02 if noisy else 0), 2 * max(first, resolved.max()))
+    least = min(np.quantile(resolved, 0.02 if noisy else 0), first / 1e5)
+    bottom = 10.0 ** (DECADES_PER_MOVE * math.floor(math.log10(max(least, ROUNDING)) / DECADES_PER_MOVE))
+    return bottom, decades(bottom, 2 * max(first, resolved.max()))[1]
 
 
 def _round_up(count: float) -> int:

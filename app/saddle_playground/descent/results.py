@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,6 @@ ACCELERATED = "accelerated"
 MOST_COST = 100_000
 """A run ends here, so that a thousand dimensions cannot hold the server for minutes."""
 TOO_COSTLY = f"stopped at a cost of {MOST_COST:,}"
-WAYS_OF_LOOKING = ("preset", "hide", "theme", "embed", "against", "bounds", "jump")
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,6 @@ def cost(run: descent.Descent, rows: slice | int = slice(None)) -> np.ndarray:
 
 def working(state: DescentState) -> Generator[Results, None, Results]:
     """Yields the results so far after each small piece of work, and returns them all."""
-    return _working(state.replace(**{name: getattr(DescentState, name) for name in WAYS_OF_LOOKING}))
-
-
-@remembered(6)
-def _working(state: DescentState) -> Generator[Results, None, Results]:
     function, results, runs = function_of(state), {}, {}
     for key, style, method in _cast(state):
         runs[key] = _descending(state, method)
@@ -59,12 +54,7 @@ def _working(state: DescentState) -> Generator[Results, None, Results]:
     # The methods take turns, so that their curves grow together.
     while running := [key for key, row in results.items() if row.run.verdict == "running"]:
         for key in running:
-            row, run = results[key], next(runs[key])
-            if run.verdict == "running" and cost(run, -1) >= MOST_COST:
-                run = replace(run, verdict=TOO_COSTLY)
-            if run.verdict != "running" and state.dimension > 2:  # never drawn, and too large to remember
-                run = replace(run, path=run.path[-1:].copy())
-            results[key] = Row(row.style, row.method, run, row.exact)
+            results[key] = replace(results[key], run=next(runs[key]))
             yield results
     return results
 
@@ -77,13 +67,30 @@ def _cast(state: DescentState) -> Iterator[tuple[str, Style, se.Method | descent
 
 
 def _descending(state: DescentState, method: se.Method | descent.Minimiser) -> Iterator[descent.Descent]:
+    """The run as it grows. The last is the finished one, which comes at once if it is remembered."""
     base = method.method if isinstance(method, descent.Projective) else method
-    # A noisy run that passes close to the minimum has not arrived.
-    tolerance = 0 if state.noise and isinstance(base, se.Method) else tolerance_of(state)
-    options = {name: getattr(state, name) for name in ("steps", "noise", "seed")}
-    return descent.descending(
-        function_of(state), method, start=start_of(state), tolerance=tolerance, **options
+    options: dict[str, Any] = {"tolerance": tolerance_of(state)}
+    if state.noise and isinstance(base, se.Method):
+        # A noisy run that passes close to the minimum has not arrived.
+        options = {"tolerance": 0, "noise": state.noise, "seed": state.seed}
+    yield (
+        yield from _run(
+            function_of(state), method, start=tuple(start_of(state)), steps=state.steps, **options
+        )
     )
+
+
+@remembered(16)
+def _run(
+    function: descent.Function, method: se.Method | descent.Minimiser, **options: Any
+) -> Generator[descent.Descent, None, descent.Descent]:
+    for run in descent.descending(function, method, **options):
+        if run.verdict != "running" or cost(run, -1) >= MOST_COST:
+            break
+        yield run
+    # In more dimensions the path is never drawn, and too large to remember.
+    path = run.path if function.dimension == 2 else run.path[-1:].copy()
+    return replace(run, path=path, verdict=TOO_COSTLY if run.verdict == "running" else run.verdict)
 
 
 def _exact(state: DescentState, function: descent.Quadratic, style: Style, method: se.Method) -> Entry:
