@@ -107,3 +107,10 @@ def test_race_this_takes_the_method_and_the_strongest_coupling(own):
         "shared",
     )
     assert "Optimistic GDA" in own.table and "strongest coupling, b = 3.00" in page["notices"][0]
+
+
+def test_race_this_takes_the_settings_of_an_untouched_page():
+    visitor = Visitor("lab=risk")
+    before = visitor.page["values"]
+    after = visitor.ask("action", action="race")["values"]
+    assert all(after[name] == before[name] for name in ("curvature", "stepsize", "noise", "steps"))

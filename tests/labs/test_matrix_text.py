@@ -121,6 +121,7 @@ def test_what_people_type(text, expected):
         ("[1,5 2; 3 4,5]", "write decimals with a point"),
         ("[1 2; 3 4]'", "outside the brackets"),
         ("2 * np.array([[1]])", "nothing is evaluated"),
+        ("np.array([[1]], dtype=float) * np.exp(2)", "nothing is evaluated"),
         ("np.eye(3)", "not a number"),
         ("[[1, 2]", "bracket without a partner"),
         ("[[[1]]]", "between its rows"),

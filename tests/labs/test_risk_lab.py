@@ -118,6 +118,7 @@ def test_divergence_is_a_verdict():
     visitor = Visitor(f"{QUICK}&method=gda&stepsize=2&stationary=1")
     assert visitor.page["caption"]["text"] == "The method diverges, so it never settles."
     assert visitor.table["Exact"]["Quantile"] == "∞"
+    assert visitor.edit(iteration=30)["caption"]["text"].startswith("The method diverges. With probability")
 
 
 def test_pointing_chooses_the_step_and_the_level():

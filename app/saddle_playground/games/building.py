@@ -18,6 +18,8 @@ from .matrices import read_matrix
 from .state import MatrixState
 
 S = TypeVar("S", bound=MatrixState)
+RACE_FIELDS = ("coupling", "curvature", "noise", "seed", "x0", "y0", "steps")
+"""Sent outright, because a lab that is still on its opening preset shares nothing with its family."""
 EXAMPLE = "2 1 0\n0 1 0.5"
 LONGEST_SIDE_WITH_P_OR_Q = 30
 """Such a game does not split into scalar games, so each of its analyses costs far more."""
@@ -71,7 +73,8 @@ def settle_game(state: S, edited: Collection[str]) -> S:
 def race_this(roster: Roster, state: MatrixState, method: se.Method) -> Outcome:
     """Go to the race with this method's parameters. The race is scalar, and takes the strongest coupling."""
     methods = tuple(key for key in roster.kinds if key in (*state.methods, method.key))
-    values = roster.values(method) | {"tuning": "shared", "methods": methods}
+    values = {name: getattr(state, name) for name in RACE_FIELDS} | roster.values(method)
+    values |= {"tuning": "shared", "methods": methods}
     if state.game == "scalar":
         return Outcome(lab="race", values=values)
     coupling = float(f"{game_of(state).singular_values[0]:.12g}")
@@ -87,11 +90,9 @@ def _with_new_coupling(state: S, edited: Collection[str]) -> S:
     if K is None:
         return state.replace(game="scalar") if state.game == "own" else state
     # Otherwise neither K nor P could be the first to change its size.
-    outgrown = {
-        name: ""
-        for name, size in zip("qp", K.shape, strict=True)
-        if name not in edited and np.shape(_matrix(name, getattr(state, name))) != (size, size)
-    }
+    kept = {name: _matrix(name, getattr(state, name)) for name in "pq" if name not in edited}
+    sizes = {"p": K.shape[1], "q": K.shape[0]}
+    outgrown = {name: "" for name, each in kept.items() if each is not None and len(each) != sizes[name]}
     return state.replace(game="own", **outgrown)
 
 

@@ -23,9 +23,8 @@ Rows = list[list[str]]
 
 PLAIN_CHARACTERS = str.maketrans({"\ufeff": "", "−": "-", "–": "-", "\xa0": " ", "…": "..."})
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w* *=\s*")
-CALL = re.compile(
-    r"(?:\w+\.)?(?:array|asarray|matrix|tensor)\(\s*(\[.*\])(?:,\s*(?:dtype|shape)=[^\[\]]*)?\s*\)", re.S
-)
+KEYWORD = r""",\s*(?:dtype=[\w.'"]+|shape=\([\d, ]*\))"""
+CALL = re.compile(rf"(?:\w+\.)?(?:array|asarray|matrix|tensor)\(\s*(\[.*\])(?:{KEYWORD})*\s*\)", re.S)
 NUMPY_SCALAR = re.compile(r"np\.(?:float|int)\d\d\(([^()]*)\)")
 COMMON_FACTOR = re.compile(r"(1\.0e[+-]\d\d) \*\n")
 """MATLAB prints one above a matrix of large or small entries."""

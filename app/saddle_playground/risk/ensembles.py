@@ -49,7 +49,7 @@ class Ensemble:
         return self.distances[np.searchsorted(self.steps, step)]
 
     def quantile(self, level: float, steps: np.ndarray) -> Array:
-        rank = np.quantile(np.arange(self.runs), level, method="inverted_cdf")
+        rank = int(np.quantile(np.arange(self.runs), level, method="inverted_cdf"))
         return self.distances[np.searchsorted(self.steps, steps), rank]
 
 

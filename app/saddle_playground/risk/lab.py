@@ -98,7 +98,7 @@ def _frames(roster: Roster, state: RiskState) -> Iterator[Frame]:
         plots=plots | last,
         legend=_legend(state, results),
         tables=[table.table(state, results)],
-        caption=f"{table.statement(state, exact)}.",
+        caption=table.caption(state, exact),
         facts=results,
     )
 

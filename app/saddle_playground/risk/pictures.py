@@ -36,8 +36,9 @@ class Axis:
     def round(cls, least: float, most: float, *, margin: float = 0) -> "Axis":
         """It starts at 0 unless the distances crowd far from there. A margin leaves room for labels."""
         most = max(most, 1e-150) if 0 < most < math.inf else 1.0
-        most += margin * (most - min(least, most))
-        if not most / 2 < least <= most:
+        crowded = most / 2 < least < most
+        most += margin * (most - least if crowded else most)
+        if not crowded:
             return cls(0, _round_up(most))
         stride = _round_up(max(most - least, most / 500) / 4)
         return cls(stride * math.floor(least / stride - 0.01), stride * math.ceil(most / stride + 0.01))
@@ -115,7 +116,7 @@ def histogram(state: RiskState, results: Results) -> Picture:
     axis = Axis.round(min([least, *figures.values()]), max([most, *figures.values()]), margin=0.12)
     counts, edges = np.histogram(np.minimum(sample.distances, 2 * axis.high), BINS, (axis.low, axis.high))
     shares, width = 100 * counts / len(sample.distances), edges[1] - edges[0]
-    top = _round_up(1.12 * shares.max() or 1)
+    top = min(_round_up(1.12 * shares.max() or 1), 100)
     distances, density, _ = _exact_curve(results, state.distribution == "gaussian")
     exact = EXACT, axis.place(distances), np.minimum(100 * width * density, 10 * top)
     x, heights = axis.place(list(figures.values())), top * np.array([0.6, 0.44, 0.28])[: len(figures)]

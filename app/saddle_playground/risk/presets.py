@@ -88,7 +88,6 @@ PRESETS = (
             "game": "spread",
             "dimension": 30,
             "noise": 0.03,
-            "runs": 2000,
             "steps": 120,
             "iteration": 100,
         },

@@ -55,7 +55,7 @@ class RiskState(MatrixState):
         ),
     )
     runs: int = declare(
-        4000,
+        2000,
         Number(
             label="Runs",
             slider=(100, 25_000),

@@ -56,6 +56,11 @@ def statement(state: RiskState, exact: Exact) -> str:
     return f"With probability {chance}, {when} the run is within {number(within)}"
 
 
+def caption(state: RiskState, exact: Exact) -> str:
+    running_away = exact.analysis.verdict == "diverges" and math.isfinite(exact.risk.rms)
+    return f"{'The method diverges. ' * running_away}{statement(state, exact)}."
+
+
 def risk_table(state: RiskState, exact: Exact, sample: Sample | None) -> Table:
     """The sample is None while it is being simulated."""
     risk, guaranteed = exact.risk, statement(state, exact)
