@@ -53,5 +53,11 @@ def lyapunov(A: Array, B: Array) -> Array:
     M = A - identity
     operator = M[:, :, None, :, None] * A[:, None, :, None, :]
     operator += identity[:, None, :, None] * M[:, None, :, None, :]
-    flat = np.linalg.solve(operator.reshape(count, order**2, order**2), -forcing.reshape(count, order**2, 1))
+    operator, known = operator.reshape(count, order**2, order**2), -forcing.reshape(count, order**2, 1)
+    try:
+        flat = np.linalg.solve(operator, known)
+    except np.linalg.LinAlgError:
+        # A repeated eigenvalue within rounding of the unit circle: X is too large to compute.
+        solvable, flat = np.linalg.slogdet(operator).sign != 0, np.full_like(known, np.inf)
+        flat[solvable] = np.linalg.solve(operator[solvable], known[solvable])
     return np.asarray(flat, float).reshape(count, order, order)

@@ -83,6 +83,12 @@ def test_divergence_is_a_result(kind):
     assert np.isinf(found.covariance).all()
 
 
+def test_a_repeated_eigenvalue_on_the_edge_raises_nothing():
+    method = se.AlternatingGDA(stepsize=[0.001, 0.0019999787931222137])
+    inside, on_the_edge = se.analyze(se.QuadraticGame(1000, 1e-9), method).J
+    assert inside < np.inf and on_the_edge > 100 * inside
+
+
 def test_extragradient_pays_two_gradients():
     found = se.analyze(se.QuadraticGame([[1, 2]], 0.25), se.Extragradient(stepsize=0.25))
     assert found.rho_per_gradient == pytest.approx(np.sqrt(found.rho))

@@ -6,7 +6,9 @@ from collections.abc import Callable, Generator, Hashable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-P, Y, R = ParamSpec("P"), TypeVar("Y"), TypeVar("R")
+P = ParamSpec("P")
+Y = TypeVar("Y")
+R = TypeVar("R")
 
 
 def remembered(most: int) -> Callable[[Callable[P, Generator[Y, Any, R]]], Callable[P, Generator[Y, Any, R]]]:

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from .frame import Frame
 
-Y, R = TypeVar("Y"), TypeVar("R")
+Y = TypeVar("Y")
+R = TypeVar("R")
 FIRST_FRAME_SECONDS, LATER_FRAME_SECONDS = 0.04, 0.1
 
 
