@@ -216,6 +216,7 @@ def test_accuracy_under_attack_is_that_of_the_worst_move():
         moved = ROWS - size * np.outer(LABELS, direction)
         assert learning.accuracy(DATA, x, attack=size) == np.mean(np.sign(moved @ x) == LABELS)
     assert learning.class_accuracies(DATA, np.array([0, 0, 0, 1.0])) == (0, 1)
+    assert learning.class_accuracies(DATA, np.zeros(4)) == (1, 0)
 
 
 def test_held_out_rows_take_no_part_in_standardising():

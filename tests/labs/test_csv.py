@@ -63,6 +63,8 @@ SAVED = {
     "all quoted": text([[f'"{cell}"' for cell in row] for row in (HEADER, *ROWS)]),
     "thousands": text(changed(1, lambda cell: f'"{int(cell):,}"')),
     "units in cells": text(changed(1, lambda cell: f"{cell} kg")),
+    "a column with the other decimal mark": text(changed(1, lambda cell: f"{cell},00"), ";"),
+    "a full stop after a text": CLEAN.replace("blue,yes", "blue.,yes"),
     "true minus signs": CLEAN.replace("-", "−"),
     "labels in mixed case": CLEAN.replace("yes", "Yes ", 1),
     "true and false": CLEAN.replace("yes", "TRUE").replace("no", "FALSE"),
@@ -128,6 +130,7 @@ def test_label_and_positive_class_can_be_chosen():
     for label in ("colour", " Colour", "3"):
         found = read(CLEAN, label, "BLUE")
         assert (found.classes, found.labels.tolist()) == (("red", "blue"), [-1, 1, -1, 1, 1, -1])
+    assert read(SAVED["row numbers from pandas"], "4").label == "colour"
     found = read("x,y\n1,-1\n2,0\n3,1\n", positive="-1.0")
     assert (found.classes, found.labels.tolist()) == (("not -1", "-1"), [1, -1, -1])
 
@@ -155,6 +158,9 @@ def test_an_ambiguous_mark_is_refused_until_it_is_stated():
         (CLEAN.replace("no", "maybe", 1), "3 classes .* choose the positive one"),
         (text([[str(i), str(i / 2)] for i in range(60)]), "60 different values"),
         ("Trial\n\n" + CLEAN.replace("3100", "about 3100"), "line 6 has “about 3100” in “mass”"),
+        (text([["-" if i % 3 == 2 else str(i), "ab"[i % 2]] for i in range(30)]), "line 3 has “-”"),
+        ("a,b,y\n1,5,2,5,0\n3,5,1,5,1\n", "names 3 columns, but the rows have 5"),
+        ("a,y\n1,5,0\n1,7,1\n", "names 2 columns, but the rows have 3"),
         (CLEAN.replace("950", "inf"), "line 3 has an infinite value in “mass”"),
         (CLEAN.replace("40,", "40,1,"), "line 5 has more than the 4 cells"),
         (CLEAN.replace("40,", "40,1,2,3,"), "line 5 has more than the 4 cells"),

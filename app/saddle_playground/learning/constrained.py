@@ -16,7 +16,7 @@ from .state import LearningState
 
 INTRODUCTION = (
     "x seeks the point of the polygon nearest the target, and y puts a price on crossing each wall. "
-    "Drag the target: only the walls that hold x back keep a price."
+    "Only walls that hold x back keep one."
 )
 CORNERS = np.array([[1.5, -1.2], [1.2, 0.7], [-0.6, 1.5], [-1.6, -0.9]])
 """Anticlockwise. Each wall runs from one corner to the next."""

@@ -51,7 +51,7 @@ def points(fits: Fits) -> Picture:
     return {
         **{f"{letter}_range": span(*ends) for letter, *ends in zip("xy", low, high, strict=True)},
         **{f"{letter}_axis": {"axis_label": title} for letter, title in zip("xy", titles, strict=True)},
-        "rows": marks(((styles[int(label > 0)], *place) for label, *place in located), size=sizes),
+        "rows": marks(((styles[int(label > 0)], u, v) for label, u, v in located), size=sizes),
         "moves": columns(x=strokes[:, 0], y=strokes[:, 1]),
         **boundaries,
     }
@@ -110,8 +110,9 @@ def nothing() -> dict[str, Picture]:
     """For a file that has no label yet."""
     none, no_line = lines([]), columns(x=[], y=[])
     models = {"robust": none, "ordinary": none}
+    untitled = {f"{letter}_axis": {"axis_label": " "} for letter in "xy"}
     return {
-        "points": {"rows": marks([], size=[]), "moves": no_line, **models},
+        "points": {"rows": marks([], size=[]), "moves": no_line, **models, **untitled},
         "weights": {"bars": columns(left=[], right=[], top=[], colour=[])},
         "survival": {"attack": no_line, **models},
     }

@@ -65,7 +65,7 @@ def _paths(theme: Theme) -> Figure:
 
 
 def _stages(theme: Theme) -> Figure:
-    fig = blank(theme, "x", "φ(x), the maximum over y")
+    fig = blank(theme, "x", "Objective φ")
     _line(fig, "well", line_color=theme.muted, line_dash=DASHES, line_width=0.7 * theme.line)
     draw_lines(fig, theme, "models", width=0.6, line_alpha=0.6)
     _line(fig, "objective", line_color=theme.ink, line_width=1.2 * theme.line)

@@ -62,7 +62,8 @@ def _read(options: argparse.Namespace) -> Labelled:
     if not options.file.exists() or options.file.is_dir():
         raise ValueError(f"there is no file {options.file}")
     with options.file.open("rb") as file:
-        content = file.read(MOST_BYTES + 1)
+        # A pipe has no size. One byte past the limit is enough to be refused.
+        content = file.read(min(options.file.stat().st_size or MOST_BYTES, MOST_BYTES) + 1)
     sheet = read_sheet(content, header=options.header, decimal=DECIMALS[options.decimal or "auto"])
     label = label_column(sheet, options.label)
     try:

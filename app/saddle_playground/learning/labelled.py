@@ -35,8 +35,8 @@ def label_column(sheet: Sheet, wanted: str | None) -> str:
         return names[-1]
     if found := _match(wanted, names):
         return found
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
+    if wanted.isdecimal() and int(wanted) in sheet.numbered:
+        return sheet.numbered[int(wanted)]
     raise ValueError(f"there is no column {quoted(wanted)}; the columns are {_listed(names)}")
 
 
@@ -83,12 +83,14 @@ def labelled(sheet: Sheet, label: str, positive: str) -> Labelled:
     if is_positive.all() or not is_positive.any():
         left = "one class only is" if len(complete) else "no row is"
         worst = quoted(table.isna().sum().idxmax())
-        raise ValueError(f"{left} left without the {_rows(incomplete)} with missing values, most in {worst}")
+        raise ValueError(
+            f"{left} left without the {counted(incomplete)} with missing values, most in {worst}"
+        )
 
     constant = [name for name, column in complete.items() if (column == column.iloc[0]).all()]
     features, names = _one_hot(complete.drop(columns=constant))
     left_out = {"empty": empty, "constant": constant, "too many different texts": unique}
-    notes = [f"Left out {_rows(incomplete)} with missing values."] * bool(incomplete) + [*sheet.notes]
+    notes = [f"Left out {counted(incomplete)} with missing values."] * bool(incomplete) + [*sheet.notes]
     notes += [f"Left out {_listed(columns)}: {why}." for why, columns in left_out.items() if columns]
     if not names:
         raise ValueError(f"no feature is left to learn {quoted(label)} from. {' '.join(notes)}")
@@ -110,10 +112,14 @@ def _one_hot(table: pd.DataFrame) -> tuple[np.ndarray, tuple[str, ...]]:
     parts = [
         (name, value)
         for name, column in table.items()
-        for value in (sorted(column.unique(), key=str.casefold) if column.dtype == "category" else [None])
+        for value in (
+            sorted(column.unique(), key=lambda each: str(each).casefold())
+            if column.dtype == "category"
+            else [None]
+        )
     ]
     if len(parts) > MOST_COLUMNS or len(parts) * len(table) > MOST_CELLS:
-        size = f"with a column for each text value there are {len(parts):,} features on {_rows(len(table))}"
+        size = f"with a column for each text value there are {len(parts):,} features on {counted(len(table))}"
         raise ValueError(f"{size}, and the limit is {MOST_COLUMNS} features or {MOST_CELLS:,} cells")
     features = np.empty((len(table), len(parts)), order="F")
     for position, (name, value) in enumerate(parts):
@@ -134,5 +140,5 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(shown[:8]) + (f" and {len(shown) - 8} more" if shown[8:] else "")
 
 
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+def counted(count: int, noun: str = "row") -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

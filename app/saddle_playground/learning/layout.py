@@ -42,12 +42,15 @@ def find_layout(text: str, *, header: bool | None = None, decimal: str | None = 
 
     filled = Counter(sum(map(bool, row)) for row in numbered.values()).most_common(1)[0][0]
     above = list(takewhile(lambda line: _is_title(numbered[line], filled, width), numbered))
+    last_title = numbered[above[-1]] if above else []
     numbered = {line: row for line, row in numbered.items() if line not in above[:MOST_LINES_ABOVE]}
     rows = list(numbered.values())
     headings = _count_headings(rows)
     headings = headings if header is None else max(headings, 1) if header else 0
     if headings >= len(rows):
         raise ValueError("the file has a header but no rows of data")
+    if header is None and not headings and sum(map(bool, last_title)) > 2:
+        raise _mismatch(last_title, width)
     body = rows[headings:]
     names = _names(rows[:headings], body, width)
     skipped = list(numbered)[headings]
@@ -127,8 +130,17 @@ def _names(headings: list[Row], body: list[Row], width: int) -> list[str]:
 
     names = max(headings, key=likeness, default=[])
     if len(names) == width - 1 and any(any(row[width - 1 :]) for row in body):
+        if len({row[0] for row in body}) < len(body):
+            raise _mismatch(names, width)
         names = ["", *names]  # as R writes it, with no heading over the row names
     return names + [""] * (width - len(names))
+
+
+def _mismatch(names: Row, width: int) -> ValueError:
+    return ValueError(
+        f"the header names {len(names)} columns, but the rows have {width} cells: "
+        "if the numbers contain commas, separate the columns with semicolons"
+    )
 
 
 def _decimal_mark(rows: list[Row], separator: str) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 from saddle_engine import learning
 
 from ..kit.styles import Style
-from .labelled import Labelled
+from .labelled import Labelled, counted
 
-ROBUST = Style("Robust fit", "#B3236B", "line")
+ROBUST = Style("Robust fit", "#D6336C", "line")
 ORDINARY = Style("Ordinary fit", marker="dashed")
 
 
@@ -31,9 +31,8 @@ class Rows:
     @property
     def account(self) -> str:
         """Which rows the numbers are about."""
-        count = len(self.names)
-        tested = "them" if self.tested is self.fitted else f"{len(self.tested.labels):,} held-out rows"
-        size = f"{len(self.fitted.labels):,} rows, {count} feature{'s' * (count > 1)}"
+        tested = "them" if self.tested is self.fitted else counted(len(self.tested.labels), "held-out row")
+        size = f"{len(self.fitted.labels):,} rows, {counted(len(self.names), 'feature')}"
         return f"Fitted on {size}. Accuracy is on {tested}."
 
 
@@ -48,4 +47,4 @@ def percent(share: float) -> str:
 
 def outcome(solution: learning.Solution) -> str:
     ending = "solved" if solution.converged else "not solved"
-    return f"{ending} by {solution.method} in {solution.gradients:,.0f} gradients"
+    return f"{ending} by {solution.method} in {counted(round(solution.gradients), 'gradient')}"

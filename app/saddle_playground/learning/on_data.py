@@ -8,7 +8,7 @@ import numpy as np
 from saddle_engine import learning
 
 from ..kit.formatting import number
-from ..kit.frame import Frame, Progress, Table
+from ..kit.frame import Frame, Table
 from ..kit.pacing import paced
 from ..kit.roster import Roster
 from . import data_pictures
@@ -53,34 +53,26 @@ def frames(roster: Roster, state: LearningState) -> Iterator[Frame]:
         plots["weights"], hint = data_pictures.weights(fits, fits.problem), "size: the adversary's weight"
     else:
         plots["survival"], hint = data_pictures.survival(fits, state.attack), "strokes: the adversary's moves"
-    fitted = Frame(
-        plots=plots,
-        hints={"points": hint, "progress": "0 at the solution"},
-        tables=[_table(state, fits, {})],
-        steps=0,
-    )
+    fitted = Frame(plots=plots, hints={"points": hint, "progress": "0 at the solution"})
 
-    def waiting(now: Progress) -> Frame:
-        # A large file's fits are worth reading while its race runs. For an example the table would flicker.
-        if state.data == "file":
-            return replace(fitted, progress=replace(now, stale=["progress", "caption"]))
-        return replace(fitted, tables=None, steps=None, progress=replace(now, stale=racing))
+    def with_results(entries: Entries) -> Frame:
+        methods = [entry.style for entry in entries.values()]
+        return replace(
+            fitted,
+            plots=plots | {"progress": progress(entries, state.budget, "|∇φ|")},
+            legend=[*data_pictures.class_styles(fits.rows), ROBUST, ORDINARY, *methods],
+            tables=[_table(state, fits, entries)],
+            caption=INTRODUCTIONS[state.problem],
+            facts=Facts(fits, entries),
+            steps=state.budget if entries else 0,
+        )
 
-    entries = yield from paced(study.race(roster, state, fits), waiting)
-    yield replace(
-        fitted,
-        plots=plots | {"progress": progress(entries, state.budget, "|∇φ|")},
-        legend=[
-            *data_pictures.class_styles(fits.rows),
-            ROBUST,
-            ORDINARY,
-            *(e.style for e in entries.values()),
-        ],
-        tables=[_table(state, fits, entries)],
-        caption=INTRODUCTIONS[state.problem],
-        facts=Facts(fits, entries),
-        steps=state.budget,
+    # A large file's fits are worth reading while its race runs. For an example the table would flicker.
+    interim, dimmed = (with_results({}), ["progress"]) if state.data == "file" else (fitted, racing)
+    entries = yield from paced(
+        study.race(roster, state, fits), lambda now: replace(interim, progress=replace(now, stale=dimmed))
     )
+    yield with_results(entries)
 
 
 def accuracies(state: LearningState, fits: Fits, x: np.ndarray) -> list[float]:

@@ -43,7 +43,8 @@ def _all_reach_a_well(state: LearningState, entries: Entries) -> bool:
 def _gains(state: LearningState, facts: on_data.Facts) -> np.ndarray:
     """The robust fit's accuracy less the ordinary one's: on the hard case, then on the easy one."""
     fits = facts.fits
-    return np.subtract(*(on_data.accuracies(state, fits, x) for x in (fits.robust.x, fits.ordinary)))
+    robust, ordinary = (on_data.accuracies(state, fits, x) for x in (fits.robust.x, fits.ordinary))
+    return np.subtract(robust, ordinary)
 
 
 def _weight_on(rows: Any, facts: on_data.Facts) -> float:

@@ -66,8 +66,8 @@ def verdict(trace: Trace, budget: int, *, noisy: bool = False) -> str:
     return "circles" if turns >= 2 else "not settled"
 
 
-def trails(series: Iterable[tuple[Style, Trace, np.ndarray, np.ndarray]]) -> Patch:
-    """Lines that grow with the gradients used, so that playback is fair to every method."""
+def trails(series: Iterable[tuple]) -> Patch:
+    """(style, trace, x, y) as lines that grow with the gradients used, so that playback is fair."""
     listed = list(series)
     return lines(((style, x, y) for style, _, x, y in listed), ks=[each[1].gradients for each in listed])
 

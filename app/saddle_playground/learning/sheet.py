@@ -26,7 +26,8 @@ ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 class Sheet:
     table: pd.DataFrame
     """By line number. Each column has its own name, and holds floats or categories, with NaN for missing."""
-    header: bool
+    numbered: dict[int, str]
+    """The names by their place in the file, from 1."""
     notes: tuple[str, ...]
 
 
@@ -43,6 +44,7 @@ def read_sheet(content: bytes, *, header: bool | None = None, decimal: str | Non
         table = table.iloc[:-1]
 
     columns: dict[str, pd.Series] = {}
+    numbered = {}
     for position, heading in enumerate(layout.names):
         name = heading[:LONGEST_NAME] or f"column {position + 1}"
         while name in columns:
@@ -51,11 +53,11 @@ def read_sheet(content: bytes, *, header: bool | None = None, decimal: str | Non
         if layout.header and not position and not heading and _numbers_the_rows(column):
             notes.append("Left out the first column, which only names the rows.")
         elif heading or column.notna().any():
-            columns[name] = column
+            columns[name], numbered[position + 1] = column, name
     table = pd.DataFrame(columns).dropna(how="all")
     if table.shape[1] < 2 or table.empty:
         raise ValueError("the file needs rows with a label and at least one feature")
-    return Sheet(table, layout.header, tuple(notes))
+    return Sheet(table, numbered, tuple(notes))
 
 
 def _as_text(content: bytes) -> str:
@@ -133,8 +135,7 @@ def _from_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
     if not strays.any():
         return pd.Series(np.append(numbers, np.nan)[codes], column.index)
 
-    is_scale = strays.sum() > 1 and len(cells) <= FEW_VALUES
-    if not is_scale and strays.sum() <= max(0.1 * counts.sum(), min(2, counts.sum() / 3)):
+    if _meant_as_numbers(counts, strays):
         stray = int(strays.nonzero()[0][0])
         where = (
             f"line {column.index[(codes == stray).argmax()]:,} has {quoted(cells[stray])} in {quoted(name)}"
@@ -146,6 +147,13 @@ def _from_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
         for cell, count in zip(cells, counts, strict=True)
     ]
     return pd.Series(np.array([*words, None])[codes], column.index, dtype="category")
+
+
+def _meant_as_numbers(counts: np.ndarray, strays: np.ndarray) -> bool:
+    """Given how often each value occurs, and how often each that is not a number does."""
+    if len(counts) <= FEW_VALUES:
+        return bool(strays.sum() == 1 and counts.sum() > 2)
+    return bool(np.count_nonzero(strays) <= 3 or strays.sum() <= 0.1 * counts.sum())
 
 
 def _numbers_the_rows(column: pd.Series) -> bool:

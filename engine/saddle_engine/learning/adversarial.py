@@ -58,6 +58,7 @@ class AdversarialTraining(RowProblem):
         """For x in the ball. Each row moves straight at the boundary, which leaves one equation a row."""
         from scipy.optimize import newton
 
+        x = self.project_x(x)  # a user's method may have left it
         margins, reach = self.data.margins(x), x[:-1] @ x[:-1] / self.cost
 
         def slope(moved: Array) -> Array:

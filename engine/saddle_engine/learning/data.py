@@ -82,11 +82,16 @@ def accuracy(data: Dataset, x: Array, *, attack: ArrayLike = 0.0) -> Any:
     An array of attacks gives an array of shares.
     """
     reach = finite_array("attack", attack, minimum=0) * np.linalg.norm(x[:-1])
-    margins = np.sort(data.margins(x))
+    margins = np.sort(_untied_margins(data, x))
     return (len(margins) - np.searchsorted(margins, reach, side="right")) / len(margins)
 
 
 def class_accuracies(data: Dataset, x: Array) -> tuple[float, float]:
     """On the negative rows, and on the positive ones."""
-    right = data.margins(x) > 0
+    right = _untied_margins(data, x) > 0
     return float(right[data.labels < 0].mean()), float(right[data.labels > 0].mean())
+
+
+def _untied_margins(data: Dataset, x: Array) -> Array:
+    """A row exactly on the boundary is taken to be negative."""
+    return data.margins(x) - data.labels * np.finfo(float).tiny
