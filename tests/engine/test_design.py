@@ -1,10 +1,9 @@
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
 from scipy.optimize import differential_evolution
 
 import saddle_engine as se
+from designed_methods import Damped, Dials, Fixed, Signs
 from references import METHOD_BY_KEY, REFERENCE, game_of, sapd_matrices, scipy_analysis
 from saddle_engine.design import designing, rounded_up
 from saddle_engine.landscape import finish
@@ -20,42 +19,6 @@ GAMES = {
     "wide": se.QuadraticGame([[1, 0.5, -1]], (0.1, 0.8)),
     "dense": se.QuadraticGame([[1, 2]], (0.3, 0.2), P=[[1, 0.5], [0.5, 1]], Q=0.4),
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class Fixed(se.Method):
-    def step(self, oracle, x, y, memory):
-        return x - 0.2 * oracle.grad_x(x, y), y + 0.2 * oracle.grad_y(x, y), None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Damped(se.Method):
-    """GDA, with a parameter that is not called stepsize and runs the other way."""
-
-    damping: float = se.parameter(0.9, low=0, high=1)
-
-    def step(self, oracle, x, y, memory):
-        size = 1 - self.damping
-        return x - size * oracle.grad_x(x, y), y + size * oracle.grad_y(x, y), None
-
-
-@dataclass(frozen=True, kw_only=True)
-class ThreeDials(se.Method):
-    ahead: float = se.parameter(1.0, low=0, high=2)
-    stepsize: float = 0.1
-    ratio: float = se.parameter(1.0, low=0.2, high=5, log=True)
-
-    def step(self, oracle, x, y, memory):
-        moved = x - self.stepsize * oracle.grad_x(x, y)
-        return moved, y + self.ratio * self.stepsize * oracle.grad_y(x + self.ahead * (moved - x), y), None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Signs(se.Method):
-    stepsize: float
-
-    def step(self, oracle, x, y, memory):
-        return x - self.stepsize * np.sign(oracle.grad_x(x, y)), y + self.stepsize * oracle.grad_y(x, y), None
 
 
 @pytest.mark.parametrize("row", REFERENCE["design"], ids=lambda row: f"{row['method']}-{row['rate']}")
@@ -172,8 +135,8 @@ def test_a_method_needs_no_stepsize():
 def test_three_parameters_beat_a_brute_force_grid(rate):
     game = se.QuadraticGame(1, (0.2, 0.6))
     axes = np.ix_(np.linspace(0, 2, 21), np.geomspace(0.01, 5, 200), np.geomspace(0.2, 5, 21))
-    grid = se.analyze(game, ThreeDials(**dict(zip(("ahead", "stepsize", "ratio"), axes, strict=True))))
-    found = se.analyze(game, se.design(game, ThreeDials, rate=rate))
+    grid = se.analyze(game, Dials(**dict(zip(("ahead", "stepsize", "ratio"), axes, strict=True))))
+    found = se.analyze(game, se.design(game, Dials, rate=rate))
     assert found.rho <= rate
     assert grid.J[grid.rho <= rate].min() >= found.J
 

@@ -2,45 +2,18 @@ import csv
 import io
 import itertools
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 import saddle_engine as se
+from designed_methods import Dials, Fixed, Signs
 from saddle_playground.catalogue import Catalogue
 from saddle_playground.frontier.presets import PRESETS
 from visiting import Visitor
 
 CATALOGUE = Catalogue()
 LAB = CATALOGUE.lab("frontier")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Fixed(se.Method):
-    def step(self, oracle, x, y, memory):
-        return x - 0.2 * oracle.grad_x(x, y), y + 0.2 * oracle.grad_y(x, y), None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Dials(se.Method):
-    ahead: float = se.parameter(1.0, low=0, high=2)
-    stepsize: float = 0.1
-    ratio: float = se.parameter(1.0, low=0.2, high=5, log=True)
-
-    def step(self, oracle, x, y, memory):
-        moved = x - self.stepsize * oracle.grad_x(x, y)
-        return moved, y + self.ratio * self.stepsize * oracle.grad_y(x + self.ahead * (moved - x), y), None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Signs(se.Method):
-    stepsize: float
-
-    def step(self, oracle, x, y, memory):
-        return x - self.stepsize * np.sign(oracle.grad_x(x, y)), y, None
-
-
 OWN = Catalogue(methods=[Fixed, Dials, Signs])
 
 
@@ -135,7 +108,7 @@ def test_the_certificate_stands_beside_the_exact_design():
     assert float(certified["Rate ρ"]) < 0.9
     visitor.edit(rate=0.5)
     assert visitor.table["SAPD, certified"]["Verdict"] == "target cannot be certified"
-    assert "best certifiable rate is 0.8389" in visitor.page["tables"][0]["note"]
+    assert "best certifiable rate is 0.8388" in visitor.page["tables"][0]["note"]
     visitor.edit(stepsize=0.1, momentum=0.9)
     assert float(visitor.table["SAPD"]["Rate ρ"]) < float(visitor.table["SAPD"]["Certified ρ"]) < 1
     visitor.edit(stepsize=5)

@@ -56,7 +56,7 @@ def build(roster: Roster) -> Lab:
         plots={
             "frontier": Plot(
                 title="Frontier",
-                hint="drag the target (dotted)",
+                hint="drag to set the target",
                 description="Each method's least J at each rate, with a dot for its present parameters.",
                 on_point=_set_target,
             ),

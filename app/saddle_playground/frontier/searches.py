@@ -23,7 +23,7 @@ from ..kit.memory import remembered
 
 # Nominal seconds. They come from the matrices' size and not from a clock, so all visitors see the same.
 FIRST_FRAME = 0.007
-FINE_WORK = 4.0
+FINE_WORK = 8.0
 LONGEST_DESIGN = 8.0
 FINE_POINTS, ROUGH_POINTS = 80, 12
 NEVER = "never converges on this game"

@@ -100,6 +100,8 @@ def caption(found: Findings) -> str:
             "Each curve is a method's frontier: the least J that it can have at each rate. The dots are "
             "set by hand, so none need lie on its curve. Set a target rate to get the quietest."
         )
+    if not point.converges:
+        return f"{name} has no design here ({point.verdict})."
     if point.out_of_reach:
         return (
             f"A rate of {state.rate:g}{unit} is out of reach for {name}. "
