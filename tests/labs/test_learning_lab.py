@@ -73,6 +73,12 @@ def test_it_opens_on_the_double_well():
     )
 
 
+@pytest.mark.parametrize("curvature", [0, 1e-308, 0.01, 0.3, 1000])
+def test_the_objective_fills_its_plot(curvature):
+    stages = last_frame(LAB.read_keywords({"curvature": curvature})).plots["stages"]
+    assert stages["objective"]["data"]["y"].max() > stages["y_range"]["end"] / 2
+
+
 def test_the_centres_are_where_the_stages_begin():
     plots = last_frame(LAB.read_keywords({"stage_steps": 100, "methods": "sapdplus"})).plots
     centres, path = plots["paths"]["centres"]["data"], plots["paths"]["paths"]["data"]

@@ -43,7 +43,6 @@ PLOTS = {
     ),
     "stages": Plot(
         title="Stages",
-        hint="thin: φ + (x − c)² · dashed: the well",
         description="The objective φ, and the convex stand-in that each stage of SAPD+ minimises.",
         shown=on("well"),
     ),

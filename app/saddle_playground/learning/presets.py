@@ -124,6 +124,7 @@ PRESETS = (
         problem="well",
         curvature=0.0,
         smoothing=0.0003,
+        x0=0.9,
     ),
     _preset(
         "Outliers",
@@ -136,8 +137,8 @@ PRESETS = (
     ),
     _preset(
         "Minibatch noise",
-        lambda state, facts: _all_end(facts.entries, ("sapd",), "hovers in the noise"),
-        "Minibatches are the noise of the race. SAPD falls fast, then hovers at a floor. "
+        lambda state, facts: _all_end(facts.entries, USUAL, "hovers in the noise"),
+        "Minibatches are the noise of the race. Every method hovers at a floor. "
         "Tick Variance reduction, under More, to take the floor away.",
         problem="robust",
         data="outliers",

@@ -25,6 +25,7 @@ COLUMNS = {
     "Verdict": "",
 }
 MOST_STAGES_DRAWN = 40
+MOST_MODELS_DRAWN = 8
 WINDOW = 50
 """A circling run crosses a solution twice a turn, which is not progress."""
 
@@ -44,7 +45,10 @@ def frame(roster: Roster, state: LearningState) -> Frame:
                 entries, state.budget, "|∇φ|" if smooth else "Slope of the envelope", window=WINDOW
             ),
         },
-        hints={"progress": f"largest of the last {WINDOW} steps"},
+        hints={
+            "progress": f"largest of the last {WINDOW} steps",
+            "stages": "thin: φ + (x − c)² · " * smooth + "dashed: the well",
+        },
         legend=[entry.style for entry in entries.values()],
         tables=[Table("Results", COLUMNS, rows, note=note)],
         caption=INTRODUCTION,
@@ -113,11 +117,8 @@ def _paths(
 
 
 def _stages(well: DoubleWell, entries: Entries, centres: np.ndarray, reach: float) -> Picture:
-    top = (
-        enclosing(1.05 * float(well.objective(np.array(0.75 * reach))), 0.625)
-        if well.stiffness < 1e20
-        else 1e20
-    )
+    top = enclosing(min(1.05 * float(well.objective(np.array(0.75 * reach))), 1e30), 0.625)
+    smooth = math.isfinite(well.stiffness)
     grid = np.linspace(-reach, reach, 81)
 
     def on_curve(x: np.ndarray, extra: np.ndarray | float = 0.0) -> tuple[np.ndarray, np.ndarray]:
@@ -125,13 +126,16 @@ def _stages(well: DoubleWell, entries: Entries, centres: np.ndarray, reach: floa
         return x, np.minimum(well.objective(x) + extra, 4 * top)
 
     at, centre = centres[:, 0], centres[:, 1]
-    models = [(SAPD_PLUS, *on_curve(grid, well.weak_convexity * (grid - c) ** 2)) for c in centre[:8]]
+    # The stages add their term to φ itself, not to its envelope.
+    first = centres[: MOST_MODELS_DRAWN * smooth]
+    models = [(SAPD_PLUS, *on_curve(grid, well.weak_convexity * (grid - c) ** 2)) for c in first[:, 1]]
     return {
         "x_range": span(-reach, reach),
         "y_range": span(-0.05 * top, top),
+        "y_axis": {"axis_label": "Objective φ" if smooth else "Envelope of φ"},
         "well": columns(x=grid, y=DoubleWell(coupling=0).objective(grid)),
         "objective": columns(x=grid, y=on_curve(grid)[1]),
-        "models": lines(models, at=at[:8]),
+        "models": lines(models, at=first[:, 0]),
         "centres": marks(((SAPD_PLUS, x, y) for x, y in zip(*on_curve(centre), strict=True)), at=at),
         "riders": trails((e.style, e.trace, *on_curve(e.trace.x[:, 0])) for e in entries.values()),
     }

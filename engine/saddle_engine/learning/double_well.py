@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike
 from ..arguments import Array, finite_array, finite_number
 from .problem import Constants, LearningProblem
 
+LEAST_CURVATURE = 1e-100
+"""Less counts as none, since b²/μ would overflow."""
+
 
 class DoubleWell(LearningProblem):
     """L = (x² − 1)²/4 + bxy − μ/2·y², where b is the coupling and μ the curvature."""
@@ -44,7 +47,9 @@ class DoubleWell(LearningProblem):
     def stiffness(self) -> float:
         """b²/μ, the curvature that y's best reply adds to the well. If infinite, φ is finite at 0 alone."""
         mu = self.curvature[1]
-        return self.coupling**2 / mu if mu else math.inf if self.coupling else 0.0
+        if not self.coupling:
+            return 0.0
+        return self.coupling**2 / mu if mu > LEAST_CURVATURE else math.inf
 
     def objective(self, x: Array) -> Array:
         """φ(x), the maximum of L over y or, where that is not smooth, its Moreau envelope."""
