@@ -7,6 +7,7 @@ counts as the best, which leads into the sliver or else to the best rate that th
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -43,9 +44,7 @@ class Search:
         self.low, self.high = landscape.ranges[1:].T
         self.others = len(self.low)
         self.side = min(effort.side, max(3, 11 - 2 * self.others))  # or many parameters would take too long
-        self.even = np.arange(effort.side) / (effort.side // 2) - 1
-        self.crowded = self.even * abs(self.even) ** (effort.side // 2 - 1)
-        """From −1 to 1, closely round a good guess at 0."""
+        self.crowded = _offsets(effort.side, 1)[1]
         self._opening: Points | None = None
 
     def run(self, rates: Array) -> Work[Points]:
@@ -160,12 +159,23 @@ class Search:
             wide = right - left > 2 * precision * np.minimum(np.maximum(rho[1], rate), 1) ** 2
             if turn == self.effort.rounds or not wide.any():
                 break
-            offsets = np.where(crosses[:, None], self.crowded, self.even)
+            # For a few lines a round costs more than its points, so those that converge slowly get more.
+            slow_lines = np.count_nonzero(wide & ~crosses)
+            denser = min(4, 2 * self.effort.side // np.count_nonzero(wide)) if slow_lines else 1
+            even, crowded = _offsets(self.effort.side, max(1, denser))
+            offsets = np.where(crosses[:, None], crowded, even)
             reach = np.where(offsets < 0, (centre - left)[:, None], (right - centre)[:, None])
             first, others = centre[:, None] + offsets * reach, lines.position[:, 0, 1:]
             rows = rows[wide]
             lines = yield from self.landscape.measure(lines_through(first[wide], others[wide]))
         return best
+
+
+@cache
+def _offsets(side: int, denser: int) -> tuple[Array, Array]:
+    """From −1 to 1: evenly, and closely round a good guess at 0."""
+    even = np.linspace(-1, 1, (side - 1) * denser + 1)
+    return even, even * abs(even) ** (side // 2 - 1)
 
 
 def _turning_point(found: Points, rates: Array) -> Array:

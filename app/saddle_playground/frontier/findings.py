@@ -140,6 +140,11 @@ class Findings:
                 work, seconds = self._placing(key, row, row.plan)
                 found = yield from obtain(work, f"Placing {row.style.label}", seconds)
                 row.point, row.obstacle = (None, found) if isinstance(found, str) else (found, "")
+        if (certified := self.certified) and (plan := certified.plan) and not certified.obstacle:
+            method, short = explicit(self.game, self.guaranteed), self.state.rate < self.best_certified
+            certified.point = yield from obtain(analysed(plan, method, short), "Certifying", plan.seconds)
+            curve = certified_curve(plan, self.best_certified, self.slowest)
+            self.certified_curve = yield from obtain(curve, "Certifying", 32 * plan.seconds)
         for _, row in rows:
             if row.plan and not row.frontier:
                 row.frontier = yield from obtain(traced(row.plan, self.slowest), f"Tracing {row.style.label}")
@@ -149,12 +154,6 @@ class Findings:
                 self.chart = yield from obtain(
                     charted(row.plan, window, tuple(present[2:])), "Drawing the maps"
                 )
-
-        if (certified := self.certified) and (plan := certified.plan) and not certified.obstacle:
-            method, short = explicit(self.game, self.guaranteed), self.state.rate < self.best_certified
-            certified.point = yield from obtain(analysed(plan, method, short), "Certifying", plan.seconds)
-            curve = certified_curve(plan, self.best_certified, self.slowest)
-            self.certified_curve = yield from obtain(curve, "Certifying", 32 * plan.seconds)
 
     def _placing(self, key: str, row: Row, plan: Plan) -> tuple[Work[Point | str], float]:
         """The work that finds a row's point, and its nominal seconds."""
