@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 
+from ..kit.decoding import as_text
 from ..kit.fields import quoted
 from .cells import MISSING, is_missing, quantity, tidy
 from .layout import Layout, find_layout
@@ -18,8 +18,6 @@ MOST_CELLS = 5 * 10**6
 LONGEST_NAME = 200
 FEW_VALUES = 12
 """A column of so few values, such as 0, 1, 2 and “3+”, may mix numbers and words."""
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-"""In order of preference. A table is too unlike prose for its look to decide."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +61,7 @@ def read_sheet(content: bytes, *, header: bool | None = None, decimal: str | Non
 def _as_text(content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=10)
-    match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
-    if match is None or "\0" in (text := str(match)):
-        raise ValueError("the file is not text: save it as CSV, in UTF-8")
+    text = as_text(content)
     if not text or text.isspace():
         raise ValueError("the file is empty")
     text = re.sub(r"\r+\n?", "\n", text).rstrip("\n") + "\n"
