@@ -161,7 +161,7 @@ class Search:
                 break
             # For a few lines a round costs more than its points, so those that converge slowly get more.
             slow_lines = np.count_nonzero(wide & ~crosses)
-            denser = min(4, 2 * self.effort.side // np.count_nonzero(wide)) if slow_lines else 1
+            denser = min(4, 2 * self.effort.side // int(wide.sum())) if slow_lines else 1
             even, crowded = _offsets(self.effort.side, max(1, denser))
             offsets = np.where(crosses[:, None], crowded, even)
             reach = np.where(offsets < 0, (centre - left)[:, None], (right - centre)[:, None])

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -30,7 +32,7 @@ def test_a_map_is_read_by_hovering_and_set_by_clicking_and_the_choice_is_raced(v
     assert values == f"ρ = {row['Rate ρ']}, J = {row['Robustness J']}"
 
     raced = page.press("Race this").table()["SAPD"]
-    assert "lab=race" in page.page.url
+    expect(page.page).to_have_url(re.compile("lab=race"))
     assert (raced["Rate ρ"], raced["Robustness J"]) == (row["Rate ρ"], row["Robustness J"])
 
 
