@@ -68,10 +68,14 @@ def test_p_has_a_smaller_limit(own):
     assert "at most 30×30" in own.edit(p=identity)["errors"]["p"]
 
 
-def test_resizing_k_clears_only_what_no_longer_fits(own):
-    own.edit(p="1 0\n0 1", q="2 0\n0 2")
-    page = own.edit(k="1 2 3\n4 5 6")
-    assert not page["errors"] and (page["values"]["p"], page["values"]["q"]) == ("", "2 0\n0 2")
+def test_resizing_k_never_discards_p():
+    visitor = Visitor("lab=risk&runs=100")
+    before = visitor.edit(k="1 0\n0 1", p="2 0\n0 1")["values"]
+    refused = visitor.edit(k="1 2 3")
+    assert refused["errors"]["k"].endswith("does not fit the 2×2 P; clear that first")
+    assert refused["values"] == before
+    visitor.edit(p="")
+    assert visitor.edit(k="1 2 3")["values"]["k"] == "1 2 3"
 
 
 def test_clearing_k_goes_back_to_the_scalar_game(own):

@@ -6,13 +6,12 @@ from ..kit.figures import (
     Figure,
     Theme,
     blank,
-    draw_handle,
+    draw_ends,
     draw_labels,
     draw_lines,
     draw_marks,
     draw_trails,
     from_holoviews,
-    source,
 )
 from ..race.figures import frontier
 
@@ -32,10 +31,7 @@ def _plane(theme: Theme) -> Figure:
     draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
     draw_marks(fig, theme, "dots", size=0.5, line_color=None)
     draw_marks(fig, theme, "jumps", size=1.7)
-    look = {"marker": "x", "size": theme.marker, "line_color": theme.ink, "line_width": theme.line}
-    fig.scatter("x", "y", source=source("minimum", "x", "y"), **look)
-    draw_handle(fig, theme)
-    draw_labels(fig, theme, "labels", text_align="center", y_offset=-theme.marker, text_color=theme.ink)
+    draw_ends(fig, theme)
     return fig
 
 

@@ -43,7 +43,7 @@ def plane(state: DescentState, results: Results) -> Picture:
         "paths": lines(((style, *path.T) for style, path, _ in trails), ks=[ks for *_, ks in trails]),
         "dots": _dots([(style, *path.T, ks) for style, path, ks in trails]),
         **jumps.in_plane(state, results, reach),
-        "minimum": columns(x=function.minimiser[:1], y=function.minimiser[1:]),
+        "solutions": columns(x=function.minimiser[:1], y=function.minimiser[1:]),
         "handle": columns(x=start[:1], y=start[1:]),
         "labels": columns(x=start[:1], y=start[1:], text=["start"]),
     }

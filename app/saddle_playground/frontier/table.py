@@ -1,14 +1,11 @@
 """The lab's words: its table, its running caption, and the frontiers as CSV."""
 
-import csv
-import io
-
 import saddle_engine as se
 from saddle_engine.design import rounded_up
 from saddle_engine.search import ROUGH
 
 from ..games import describe_game
-from ..kit.formatting import number, rate, spreadsheet_text
+from ..kit.formatting import csv_text, number, rate
 from ..kit.frame import Table
 from ..race.table import settings
 from .findings import Findings, Row
@@ -116,10 +113,9 @@ def caption(found: Findings) -> str:
 def as_csv(found: Findings) -> str:
     traced = [(row.style.label, row.frontier) for row in found.rows.values() if row.frontier]
     names = dict.fromkeys(name for _, each in traced for method in each.methods for name in method.settings)
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["method", "rho_per_gradient" if found.state.per_gradient else "rho", "J", *names])
-    for label, each in traced:
-        for rho, J, method in zip(each.rate.tolist(), each.cost.tolist(), each.methods, strict=True):
-            writer.writerow([spreadsheet_text(label), rho, J, *map(method.settings.get, names)])
-    return out.getvalue()
+    rows = (
+        [label, rho, J, *map(method.settings.get, names)]
+        for label, each in traced
+        for rho, J, method in zip(each.rate.tolist(), each.cost.tolist(), each.methods, strict=True)
+    )
+    return csv_text(["method", "rho_per_gradient" if found.state.per_gradient else "rho", "J", *names], rows)

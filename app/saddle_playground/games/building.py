@@ -89,11 +89,11 @@ def _with_new_coupling(state: S, edited: Collection[str]) -> S:
     K = _matrix("k", state.k)
     if K is None:
         return state.replace(game="scalar") if state.game == "own" else state
-    # Otherwise neither K nor P could be the first to change its size.
-    kept = {name: _matrix(name, getattr(state, name)) for name in "pq" if name not in edited}
-    sizes = {"p": K.shape[1], "q": K.shape[0]}
-    outgrown = {name: "" for name, each in kept.items() if each is not None and len(each) != sizes[name]}
-    return state.replace(game="own", **outgrown)
+    for name, size in (("p", K.shape[1]), ("q", K.shape[0])):
+        other = None if name in edited else _matrix(name, getattr(state, name))
+        if other is not None and len(other) != size:
+            raise Refusal("k", f"does not fit the {len(other)}×{len(other)} {name.upper()}; clear that first")
+    return state.replace(game="own")
 
 
 def _matrix(name: str, text: str) -> Array | None:

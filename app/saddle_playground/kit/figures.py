@@ -146,3 +146,11 @@ def draw_handle(fig: Figure, theme: Theme) -> None:
     """A ring at the point that can be dragged, from the source `handle`. A finger can grab it there."""
     look = {"fill_color": theme.paper, "fill_alpha": 0.7, "line_color": theme.ink, "line_width": theme.line}
     fig.scatter("x", "y", source=source("handle", "x", "y"), size=1.4 * theme.marker, **look)
+
+
+def draw_ends(fig: Figure, theme: Theme) -> None:
+    """A cross at each of `solutions`, and the start's `handle` under its `labels`."""
+    look = {"marker": "x", "size": theme.marker, "line_color": theme.ink, "line_width": theme.line}
+    fig.scatter("x", "y", source=source("solutions", "x", "y"), **look)
+    draw_handle(fig, theme)
+    draw_labels(fig, theme, "labels", text_align="center", y_offset=-theme.marker, text_color=theme.ink)

@@ -1,6 +1,11 @@
 """Numbers and names as the pages and exports print them."""
 
+import csv
+import io
 import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 NOT_EXACT = "not exact"
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -32,6 +37,12 @@ def rate(rho: float) -> str:
     return f"{rho:.{math.ceil(-math.log10(gap)) + 1 if 1e-12 < gap < 5e-5 else 4}f}"
 
 
-def spreadsheet_text(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@")) else text
+def csv_text(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(map(_inert, row) for row in (headings, *rows))
+    return out.getvalue()
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and re.match(r"[\t\r]|\s*[-=+@]", cell) else cell

@@ -5,8 +5,8 @@ import hashlib
 from collections.abc import Collection
 from typing import Any
 
+from .decoding import as_text
 from .fields import Field, File, Upload
-from .state import Refusal
 
 
 class Uploads:
@@ -24,23 +24,15 @@ class Uploads:
         self._received += base64.b64decode(part["content"])
         if max(part["size"], len(self._received)) > largest:
             self._received.clear()
-            raise Refusal(part["field"], f"the file is larger than the limit of {largest / 1e6:g} MB")
+            raise ValueError(f"the file is larger than the limit of {largest / 1e6:g} MB")
         if not part["last"]:
             return None
         content, self._received = bytes(self._received), bytearray()
         if not isinstance(field, Upload):
-            return _as_text(part["field"], content)
+            return as_text(content)
         digest = hashlib.sha256(content).hexdigest()
         self.files[digest] = File(part["name"][:200], digest, content)
         return digest
 
     def keep_only(self, digests: Collection[str]) -> None:
         self.files = {digest: file for digest, file in self.files.items() if digest in digests}
-
-
-def _as_text(name: str, content: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    if (match := from_bytes(content).best()) is None:
-        raise Refusal(name, "the file is not text; save it as CSV")
-    return str(match)

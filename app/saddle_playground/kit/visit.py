@@ -165,8 +165,8 @@ class Visit:
     def _upload(self, now: Move, part: dict[str, Any]) -> Move:
         try:
             text = self.uploads.receive(now.state.fields()[part["field"]], part)
-        except Refusal as refusal:
-            return Move(now.lab, now.state, {refusal.name: str(refusal)})
+        except ValueError as error:
+            return Move(now.lab, now.state, {part["field"]: str(error)})
         if text is None:
             return now
         move = self._edit(now, {part["field"]: text})

@@ -10,7 +10,7 @@ from ..kit.figures import (
     Figure,
     Theme,
     blank,
-    draw_handle,
+    draw_ends,
     draw_labels,
     draw_lines,
     draw_marks,
@@ -43,13 +43,6 @@ def _line(fig: Figure, name: str, **look: Any) -> None:
     fig.line("x", "y", source=source(name, "x", "y"), **look)
 
 
-def _draw_ends(fig: Figure, theme: Theme) -> None:
-    look = {"marker": "x", "size": theme.marker, "line_color": theme.ink, "line_width": theme.line}
-    fig.scatter("x", "y", source=source("solutions", "x", "y"), **look)
-    draw_handle(fig, theme)
-    draw_labels(fig, theme, "labels", text_align="center", y_offset=-theme.marker, text_color=theme.ink)
-
-
 def _draw_centres(fig: Figure, theme: Theme) -> None:
     look = {"marker": "circle", "fill_color": theme.paper, "line_color": "colour", "line_width": theme.line}
     draw_marks(fig, theme, "centres", size=0.8, **look)
@@ -60,7 +53,7 @@ def _paths(theme: Theme) -> Figure:
     _line(fig, "field", line_color=theme.muted, line_alpha=0.28)
     draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
     _draw_centres(fig, theme)
-    _draw_ends(fig, theme)
+    draw_ends(fig, theme)
     return fig
 
 
@@ -86,7 +79,7 @@ def _region(theme: Theme) -> Figure:
     draw_labels(fig, theme, "walls", text_align="center", text_baseline="middle")
     draw_lines(fig, theme, "pushes", width=0.7, line_dash=DASHES)
     draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
-    _draw_ends(fig, theme)
+    draw_ends(fig, theme)
     return fig
 
 

@@ -31,7 +31,7 @@ class Sheet:
 
 def read_sheet(content: bytes, *, header: bool | None = None, decimal: str | None = None) -> Sheet:
     """Whether there is a header, and the decimal mark, are worked out unless given."""
-    text = _as_text(content)
+    text = _within_limits(content)
     layout = find_layout(text, header=header, decimal=decimal)
     lines = text.count("\n")
     if lines * len(layout.names) > MOST_CELLS:
@@ -58,7 +58,7 @@ def read_sheet(content: bytes, *, header: bool | None = None, decimal: str | Non
     return Sheet(table, numbered, tuple(notes))
 
 
-def _as_text(content: bytes) -> str:
+def _within_limits(content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise ValueError(f"the file is larger than the limit of {MOST_BYTES // 10**6} MB")
     text = as_text(content)

@@ -4,7 +4,7 @@ from ..kit.figures import (
     Figure,
     Theme,
     blank,
-    draw_handle,
+    draw_ends,
     draw_labels,
     draw_lines,
     draw_marks,
@@ -31,9 +31,7 @@ def _plane(theme: Theme) -> Figure:
     draw_lines(fig, theme, "approaches", width=0.9)
     _draw_predictions(fig, theme, "ellipses")
     draw_marks(fig, theme, "paths.head")
-    fig.scatter([0], [0], marker="x", size=theme.marker, line_color=theme.ink, line_width=theme.line)
-    draw_handle(fig, theme)
-    draw_labels(fig, theme, "labels", text_align="center", y_offset=-theme.marker, text_color=theme.ink)
+    draw_ends(fig, theme)
     return fig
 
 

@@ -32,6 +32,7 @@ def plane(state: RaceState, results: Results, ghost: Results) -> Picture:
         "ghost": _paths(ghost, reach),
         "ellipses": lines((entry.style, *_ellipse(entry)) for entry in ellipses),
         **_trails(results, _paths(results, reach)),
+        "solutions": columns(x=[0], y=[0]),
         "handle": columns(x=[state.x0], y=[state.y0]),
         "labels": columns(x=[state.x0], y=[state.y0], text=["start"]),
     }

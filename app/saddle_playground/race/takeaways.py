@@ -1,29 +1,23 @@
 """The race as data and as code, to take away."""
 
-import csv
-import io
 import math
 from typing import Any
 
-from ..kit.formatting import spreadsheet_text
+from ..kit.formatting import csv_text
 from .results import Results
 from .state import RaceState
 from .table import verdict
 
 
 def as_csv(results: Results) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["method", "iteration", "gradients", "x", "y", "distance", "expected_distance"])
+    rows = []
     for entry in results.values():
         run = entry.run
         assert run.path is not None
         expected = run.expected_distance.tolist() if entry.exact else [""] * (run.steps + 1)
-        rows = zip(
-            run.gradients.tolist(), *run.path[0].T.tolist(), run.distance[0].tolist(), expected, strict=True
-        )
-        writer.writerows([spreadsheet_text(entry.method.name), k, *row] for k, row in enumerate(rows))
-    return out.getvalue()
+        columns = run.gradients.tolist(), *run.path[0].T.tolist(), run.distance[0].tolist(), expected
+        rows += [[entry.method.name, k, *row] for k, row in enumerate(zip(*columns, strict=True))]
+    return csv_text(["method", "iteration", "gradients", "x", "y", "distance", "expected_distance"], rows)
 
 
 def as_json(state: RaceState, results: Results) -> dict[str, Any]:
