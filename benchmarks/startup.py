@@ -1,5 +1,6 @@
 """How soon things start: python benchmarks/startup.py"""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from timing import report, seconds, serving_baseline
+from timing import HERE, report, seconds, serving_baseline
 
 from driving import COMMAND, EXPORT, Playground, hosting, launch, serving
 from saddle_playground.catalogue import LABS
@@ -36,6 +37,8 @@ def commands():
     def wall(*command):
         return 1e3 * seconds(lambda: subprocess.run(command, check=True, capture_output=True), 9)
 
+    for folder in ("engine", "app"):  # as pip does when it installs
+        compileall.compile_dir(HERE.parent / folder, quiet=1)
     bare = wall(sys.executable, "-c", "import numpy")
     for arguments in ("--help", "race"):
         report(f"saddle-playground {arguments}", wall(*COMMAND, arguments), bare, "ms", within=2)

@@ -1,6 +1,8 @@
 """The `saddle-playground` command. Each subcommand imports what it needs only once it runs."""
 
 import argparse
+import gc
+import importlib
 import io
 import re
 import sys
@@ -8,19 +10,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .kit.terminal import SPELL_OUT
-from .learning import command as fit
-from .own_methods import load_methods
-from .race import command as race
-from .static_site import command as export
+
+COMMANDS = {
+    "race": ("race", "print the race's table"),
+    "export": ("static_site", "write the race as a static site that needs no server"),
+    "fit": ("learning", "robust learning on a CSV file"),
+}
+"""The package whose `command.py` has each one's options, and its help."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=SPELL_OUT)
-    parser = _parser()
-    options, extra = parser.parse_known_args(_with_negatives_attached(arguments or sys.argv[1:]))
-    if extra and options.run is not race.run:
+    arguments = _with_negatives_attached(arguments or sys.argv[1:])
+    gc.disable()  # importing makes many objects and no garbage, so looking for it only delays a short command
+    parser = _parser(arguments)
+    gc.freeze()
+    gc.enable()
+    options, extra = parser.parse_known_args(arguments)
+    if extra and options.command != "race":
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     options.extra = extra
     try:
@@ -44,7 +53,7 @@ def _with_negatives_attached(arguments: Sequence[str]) -> list[str]:
     return joined
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="saddle-playground",
         description="With no command, serve the playground and open it in the browser.",
@@ -57,9 +66,11 @@ def _parser() -> argparse.ArgumentParser:
         "--methods", metavar="FILE.py", action="append", default=[], help="race your own methods"
     )
     parser.set_defaults(run=_serve)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for command in (race, export, fit):
-        command.add_to(commands)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    for name, (package, job) in COMMANDS.items():
+        command = commands.add_parser(name, help=job, allow_abbrev=False)
+        if name in arguments:
+            importlib.import_module(f"{__package__}.{package}.command").add_options(command)
     return parser
 
 
@@ -70,6 +81,7 @@ def _port(text: str) -> int:
 
 
 def _serve(options: argparse.Namespace) -> None:
+    from .own_methods import load_methods
     from .panel_host.server import serve
 
     serve(

@@ -24,9 +24,7 @@ TOUR = (
     Stop("frontier", "name-your-rate", "Choosing on the frontier", "Drag the target left, and watch J rise."),
     Stop("risk", "unlucky-run", "The one run that you get", "Drag the ring left: how early could you stop?"),
     Stop("risk", "heavy-tails", "The tails", "Lower Level to 0.9, and the heavy tail looks harmless."),
-    Stop(
-        "learning", "rare-class", "Saddles in learning", "Raise Penalty, and the rare class loses out."
-    ),
+    Stop("learning", "rare-class", "Saddles in learning", "Raise Penalty, and the rare class loses out."),
     Stop(
         "learning",
         "double-well",

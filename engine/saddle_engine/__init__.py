@@ -1,18 +1,23 @@
 """The mathematics of Saddle Playground. Importing it loads NumPy alone."""
 
-from . import descent
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from .analysis import Analysis, analyze
-from .certificate import Certificate, best_certified_rate, certified_sapd, certify
-from .descent import projective_descent
-from .design import Frontier, NotExact, OutOfReach, design, frontier
 from .games import QuadraticGame
 from .method import Method, parameter
 from .methods import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA
 from .oracle import Oracle, Problem
-from .risk import TailRisk, measured_risk, tail_risk
-from .risk_design import least_risk, risk_frontier
 from .simulation import Run, iterate, simulate
 from .sweeps import Sweep, fastest, sweep
+
+if TYPE_CHECKING:
+    from . import descent, learning
+    from .certificate import Certificate, best_certified_rate, certified_sapd, certify
+    from .descent import projective_descent
+    from .pareto import Frontier, NotExact, OutOfReach, design, frontier
+    from .risk import TailRisk, measured_risk, tail_risk
+    from .risk_design import least_risk, risk_frontier
 
 __all__ = [
     "GDA",
@@ -42,6 +47,7 @@ __all__ = [
     "fastest",
     "frontier",
     "iterate",
+    "learning",
     "least_risk",
     "measured_risk",
     "parameter",
@@ -51,3 +57,20 @@ __all__ = [
     "sweep",
     "tail_risk",
 ]
+
+# What the race does not need loads on first use: the command line and the static site wait for every module.
+_LATER = ("pareto", "certificate", "risk", "risk_design", "descent", "learning")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name in _LATER:
+        return importlib.import_module(f".{name}", __name__)
+    modules = (importlib.import_module(f".{module}", __name__) for module in _LATER)
+    globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from .arguments import Array, finite_number, require_instance
-from .design import OutOfReach, rounded_up
 from .games import QuadraticGame
 from .method import Value
 from .methods import SAPD
+from .pareto import OutOfReach, rounded_up
 
 # The explicit parameters meet both conditions with equality, so the test allows for rounding.
 SLACK = 1e-14

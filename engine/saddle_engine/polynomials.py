@@ -6,13 +6,14 @@ say where rounding makes them unreliable.
 """
 
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
 from .arguments import Array
 from .probing import LinearStep
 
-LARGEST_ORDER = 3
+LARGEST_ORDER = 4
 
 
 def by_polynomial(step: LinearStep, with_variance: bool) -> tuple[Array, Array, np.ndarray]:
@@ -21,11 +22,13 @@ def by_polynomial(step: LinearStep, with_variance: bool) -> tuple[Array, Array, 
     M = step.A.transpose(2, 3, 0, 1).reshape(order, order, -1) - np.eye(order)[..., None]
     with np.errstate(all="ignore"):
         coefficients = _characteristic(M)
-        radius, discriminant = _radius(coefficients)
+        radius, separation = _radius(coefficients)
         # Untrusted: roots that nearly coincide, a root near 1, or a verdict that hangs on rounding.
-        scale = np.einsum("ijk,jik->k", abs(M), abs(M)) ** (order / 2)
-        trusted = np.isfinite(radius) & (abs(radius - 1) > 1e-7) & (abs(coefficients[-1]) > 1e-9 * scale)
-        trusted &= abs(discriminant) > 1e-11 * scale ** (order - 1)
+        size = np.sqrt(np.einsum("ijk,jik->k", magnitudes := abs(M), magnitudes))
+        cubed = size * size * size
+        trusted = np.isfinite(radius) & (abs(radius - 1) > 1e-7)
+        trusted &= abs(coefficients[-1]) > 1e-9 * (size, size * size, cubed, cubed * size)[order - 1]
+        trusted &= abs(separation) > 1e-11 * (1, size * size, cubed * cubed)[min(order, 3) - 1]
         variance = np.full_like(radius, np.inf)
         if with_variance:
             B = step.B.transpose(2, 3, 0, 1).reshape(order, step.B.shape[-1], len(radius))
@@ -34,35 +37,65 @@ def by_polynomial(step: LinearStep, with_variance: bool) -> tuple[Array, Array, 
 
 
 def _characteristic(M: Array) -> Array:
-    """The coefficients of det(δI − M), highest power first."""
+    """The coefficients of det(δI − M), highest power first: signed sums of principal minors."""
+    known: dict[tuple, Array] = {}
+    coefficients = np.zeros((len(M) + 1, M.shape[-1]))
+    coefficients[0] = 1
+    for order in range(1, len(M) + 1):
+        for chosen in combinations(range(len(M)), order):
+            coefficients[order] += _minor(M, chosen, chosen, known)
+    coefficients[1::2] *= -1
+    return coefficients
 
-    def minor(rows: tuple[int, int], columns: tuple[int, int]) -> Array:
-        (i, j), (k, m) = rows, columns
-        return M[i, k] * M[j, m] - M[i, m] * M[j, k]
 
-    coefficients = [np.ones(M.shape[-1]), -np.einsum("iik->k", M)]
-    if len(M) == 2:
-        coefficients.append(minor((0, 1), (0, 1)))
-    if len(M) == 3:
-        top = minor((0, 1), (0, 1))
-        coefficients.append(top + minor((0, 2), (0, 2)) + minor((1, 2), (1, 2)))
-        coefficients.append(M[2, 1] * minor((0, 1), (0, 2)) - M[2, 0] * minor((0, 1), (1, 2)) - M[2, 2] * top)
-    return np.array(coefficients)
+def _minor(M: Array, rows: tuple[int, ...], columns: tuple[int, ...], known: dict[tuple, Array]) -> Array:
+    if len(rows) == 1:
+        return M[rows[0], columns[0]]
+    if (rows, columns) not in known:
+        for i, column in enumerate(columns):
+            term = M[rows[0], column] * _minor(M, rows[1:], columns[:i] + columns[i + 1 :], known)
+            total = known.setdefault((rows, columns), term)
+            if i:
+                (np.subtract if i % 2 else np.add)(total, term, out=total)
+    return known[rows, columns]
 
 
 def _radius(coefficients: Array) -> tuple[Array, Array]:
-    """The largest |1 + δ| over the roots δ, and the discriminant."""
+    """The largest |1 + δ| over the roots δ, and a product of squared gaps between roots."""
     if len(coefficients) == 2:
         return abs(1 - coefficients[1]), coefficients[0]
     if len(coefficients) == 3:
         return _quadratic_radius(coefficients[1], coefficients[2])
-    _, a, b, c = coefficients
-    root = _isolated_root(a, b, c)
-    linear = a + root
-    constant = b + linear * root
+    if len(coefficients) == 5:
+        return _quartic_radius(*coefficients[1:])
+    root, linear, constant = _factor_cubic(*coefficients[1:])
     radius, discriminant = _quadratic_radius(linear, constant)
     slope = (root + linear) * root + constant
     return np.maximum(radius, abs(1 + root)), discriminant * slope * slope
+
+
+def _quartic_radius(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array]:
+    """Ferrari's two quadratic factors give the dominant root, and a Newton step checks and polishes it."""
+    shift = a / 4
+    square = shift * shift
+    p, q = b - 6 * square, c + shift * (8 * square - 2 * b)
+    r = d - shift * c + square * (b - 3 * square)
+    isolated, linear, constant = _factor_cubic(2 * p, p * p - 4 * r, -q * q)
+    largest = np.fmax(isolated, (np.sqrt(linear * linear - 4 * constant) - linear) / 2)
+    alpha = np.sqrt(largest)
+    sides = np.array([[1.0], [-1.0]])
+    # Each factor's outer root, as an eigenvalue of A.
+    centre = 1 - shift - sides * alpha / 2
+    gap = (2 * sides * q / alpha - largest - 2 * p) / 4
+    real = centre + np.copysign(np.sqrt(np.maximum(gap, 0)), centre)
+    imaginary = np.sqrt(np.maximum(-gap, 0))
+    squares = real * real + imaginary * imaginary
+    first = squares[0] >= squares[1]
+    root = np.where(first, real[0], real[1]) - 1 + 1j * np.where(first, imaginary[0], imaginary[1])
+    slope = ((4 * root + 3 * a) * root + 2 * b) * root + c
+    correction = ((((root + a) * root + b) * root + c) * root + d) / slope
+    confirmed = np.isfinite(squares.sum(axis=0)) & (correction.real**2 + correction.imag**2 < 1e-20)
+    return abs(1 + root - correction), confirmed * (slope.real**2 + slope.imag**2)
 
 
 def _quadratic_radius(b: Array, c: Array) -> tuple[Array, Array]:
@@ -72,8 +105,8 @@ def _quadratic_radius(b: Array, c: Array) -> tuple[Array, Array]:
     return np.sqrt(real_part * real_part - np.minimum(discriminant, 0) / 4), discriminant
 
 
-def _isolated_root(a: Array, b: Array, c: Array) -> Array:
-    """The real root of δ³ + aδ² + bδ + c that is furthest from the others (Cardano, or Viète)."""
+def _factor_cubic(a: Array, b: Array, c: Array) -> tuple[Array, Array, Array]:
+    """The most isolated real root of δ³ + aδ² + bδ + c (Cardano, or Viète), and the quadratic factor."""
     shift = a / 3
     p = shift * shift - b / 3
     q = shift * (shift * shift - b / 2) + c / 2
@@ -84,7 +117,8 @@ def _isolated_root(a: Array, b: Array, c: Array) -> Array:
     spread = np.sqrt(p[three])
     size[three] = 2 * spread * np.cos(np.arccos(np.minimum(abs(q[three]) / (spread * p[three]), 1)) / 3)
     root = -np.copysign(size, q) - shift
-    return root - (((root + a) * root + b) * root + c) / ((3 * root + 2 * a) * root + b)
+    root -= (((root + a) * root + b) * root + c) / ((3 * root + 2 * a) * root + b)
+    return root, a + root, b + (a + root) * root
 
 
 def _variance(M: Array, B: Array, coefficients: Array, size: int) -> Array:

@@ -51,7 +51,7 @@ def probe(piece: Piece, method: Method, *, first: bool = False) -> LinearStep:
 
 def _probe(piece: Piece, method: Method, first: bool) -> LinearStep:
     batch = (piece.copies, *(method.grid_shape or (1,)))
-    template, draws, gradients = _rehearse(piece.problem, method.select(0), first)
+    template, draws, gradients = _rehearsal(piece.problem, method, first)
     states = sum(map(len, leaves(template)))
     units = np.eye(states + draws)[:, :, None, None]
     if not is_built_in(method):
@@ -67,6 +67,19 @@ def _probe(piece: Piece, method: Method, first: bool) -> LinearStep:
         rows(len(image))[...] = image
     matrix = matrix.transpose(2, 3, 0, 1)
     return LinearStep(matrix[..., :states], matrix[..., states:], sum(piece.problem.sizes), gradients)
+
+
+_rehearsals: dict[tuple, tuple[Any, int, float]] = {}
+
+
+def _rehearsal(problem: Problem, method: Method, first: bool) -> tuple[Any, int, float]:
+    """A built-in step has one form whatever its parameters, so it is rehearsed once."""
+    if not is_built_in(method) or sum(problem.sizes) > 2:
+        return _rehearse(problem, method.select(0), first)
+    key = type(method).step, problem.sizes, first
+    if key not in _rehearsals:
+        _rehearsals[key] = _rehearse(problem, method.select(0), first)
+    return _rehearsals[key]
 
 
 def _rehearse(problem: Problem, method: Method, first: bool) -> tuple[Any, int, float]:

@@ -3,9 +3,9 @@
 from numpy.typing import ArrayLike
 
 from .arguments import whole_number
-from .design import Frontier, design, frontier
 from .games import LinearProblem
 from .method import Method
+from .pareto import Frontier, design, frontier
 from .risk import Question
 
 

@@ -84,7 +84,7 @@ def _crowded(converging: Array, fastest: float, edge: float | None, *, geometric
     low, high = converging[0], edge if edge and edge > fastest else converging[-1]
     eased = (1 - np.cos(np.linspace(0, math.pi, 48))) / 2
     if not geometric:
-        return np.unique(np.concatenate([low + (fastest - low) * eased, fastest + (high - fastest) * eased]))
+        return np.append(low + (fastest - low) * eased[:-1], fastest + (high - fastest) * eased)
     rising = fastest * max(low / fastest, 1e-5) ** (ZOOM**2)
     falling = fastest * (high / fastest) ** np.append(eased, 1 - np.geomspace(1e-3, 1e-5, 4))
-    return np.unique(np.concatenate([rising, falling]))
+    return np.sort(np.append(rising[1:], falling))

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 import saddle_engine as se
 from references import REFERENCE, game_of, method_of, sapd_matrices, scipy_analysis
+from saddle_engine.polynomials import by_polynomial
+from saddle_engine.probing import LinearStep
 
 every_method = pytest.mark.parametrize("kind", se.METHODS)
 
@@ -73,6 +75,27 @@ def test_gda_with_P_and_Q_against_scipy():
     found = se.analyze(se.QuadraticGame(K, 0.2, P=P, Q=Q), se.GDA(stepsize=0.1))
     assert found.rho == pytest.approx(rho)
     np.testing.assert_allclose(found.covariance, covariance, atol=1e-12)
+
+
+@every_method
+@given(st.floats(-30, 30), st.just(0.0) | st.floats(1e-4, 30))
+def test_a_row_of_stepsizes_agrees_with_its_single_points(kind, coupling, curvature):
+    game, method = se.QuadraticGame(coupling, curvature), kind(stepsize=np.geomspace(1e-6, 1e3, 30))
+    row, singles = se.analyze(game, method), [se.analyze(game, method.select(point)) for point in range(30)]
+    np.testing.assert_allclose(row.rho, [each.rho for each in singles], rtol=1e-9, atol=1e-9)
+    np.testing.assert_allclose(row.J, [each.J for each in singles], rtol=1e-6)
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 4])
+def test_the_polynomials_agree_with_scipy_on_random_systems(order):
+    random = np.random.default_rng(order)
+    A, B = 0.45 * random.normal(size=(1, 1000, order, order)), random.normal(size=(1, 1000, order, 3))
+    radius, variance, trusted = by_polynomial(LinearStep(A, B, min(order, 2), 1), True)
+    assert trusted.mean() > 0.95
+    for point in np.flatnonzero(trusted):
+        rho, covariance = scipy_analysis(A[0, point], B[0, point], 2)
+        assert radius[0, point] == pytest.approx(rho, abs=1e-9)
+        assert rho >= 1 or variance[0, point] == pytest.approx(np.trace(covariance), rel=1e-8)
 
 
 @every_method

@@ -9,8 +9,8 @@ import numpy as np
 import saddle_engine as se
 from saddle_engine.arguments import Array
 from saddle_engine.certificate import explicit
-from saddle_engine.design import FASTEST_TRACED
 from saddle_engine.landscape import Work, finish
+from saddle_engine.pareto import FASTEST_TRACED
 
 from ..games import game_of
 from ..kit.frame import decades

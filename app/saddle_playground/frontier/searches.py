@@ -12,8 +12,8 @@ import numpy as np
 import saddle_engine as se
 from saddle_engine.arguments import Array
 from saddle_engine.certificate import explicit
-from saddle_engine.design import designing, tracing
 from saddle_engine.landscape import MOST_PARAMETERS, PAUSE_SECONDS, Landscape, Work, at_defaults
+from saddle_engine.pareto import designing, tracing
 from saddle_engine.polynomials import LARGEST_ORDER
 from saddle_engine.probing import pieces, probe
 from saddle_engine.search import FINE, ROUGH, Effort

@@ -1,7 +1,7 @@
 """The lab's words: its table, its running caption, and the frontiers as CSV."""
 
 import saddle_engine as se
-from saddle_engine.design import rounded_up
+from saddle_engine.pareto import rounded_up
 from saddle_engine.search import ROUGH
 
 from ..games import describe_game

@@ -21,7 +21,7 @@ def simplified(name: str) -> str:
     return re.sub(r"[\s_+-]+", "", name).casefold()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Field(ABC):
     label: str
     symbol: str = ""
@@ -51,7 +51,7 @@ class Field(ABC):
         return {"text": self.text(value)}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Number(Field):
     """A slider with a box to type in. Typing may go past the slider, as far as the limits."""
 
@@ -112,7 +112,6 @@ class Number(Field):
         return math.log10(max(value, 1e-300)) if self.log else value
 
 
-@dataclass(frozen=True, kw_only=True)
 class Flag(Field):
     def parse(self, text: str) -> bool:
         word = simplified(text)
@@ -124,7 +123,7 @@ class Flag(Field):
         return str(int(value))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Choice(Field):
     options: Mapping[str, str]
     """Each value with its label. Either may be typed."""
@@ -140,7 +139,7 @@ class Choice(Field):
         return super().describe() | {"options": list(self.options.items())}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Choices(Choice):
     """Tick boxes. The value is a tuple, in the options' order."""
 
@@ -161,7 +160,7 @@ class Choices(Choice):
         return ",".join(value)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Text(Field):
     """Several lines, pasted or loaded from a file."""
 
@@ -174,7 +173,7 @@ class Text(Field):
         return super().describe() | {"placeholder": self.placeholder, "largest": 4 * self.longest}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Pick(Field):
     """A choice whose options depend on the state, such as a file's columns. The lab's `settle` checks it."""
 
@@ -194,7 +193,7 @@ class File:
     content: bytes = field(compare=False, repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Upload(Field):
     """A `File`, or None. It stays with the visit that uploaded it, and never goes in a link."""
 

@@ -119,7 +119,7 @@ def source(name: str, *names: str) -> ColumnDataSource:
 
 def draw_lines(fig: Figure, theme: Theme, name: str, *, width: float = 1, **look: Any) -> Any:
     """Draws `frame.lines`. `width` is in units of the theme's line."""
-    look = {"line_color": "colour", "line_join": "round", "line_width": width * theme.line} | look
+    look = {"line_color": "colour", "line_width": width * theme.line} | look
     return fig.multi_line("xs", "ys", source=source(name, "xs", "ys", "colour"), **look)
 
 

@@ -4,8 +4,10 @@ import codecs
 import re
 import sys
 import unicodedata
+from typing import TYPE_CHECKING
 
-from .frame import Table
+if TYPE_CHECKING:
+    from .frame import Table  # which loads NumPy, and --help need not
 
 SPELLED_OUT = {
     "ρ": "rho", "σ": "sigma ", "η": "eta", "θ": "theta", "μ": "mu", "φ": "phi", "λ": "lambda",
@@ -27,7 +29,7 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(SPELL_OUT, _spell_out)
 
 
-def as_text(table: Table) -> str:
+def as_text(table: "Table") -> str:
     rows = [[table.first_heading, *table.columns], *([style.label, *cells] for style, cells in table.rows)]
     rows = [[_printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -2,16 +2,10 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 
-def add_to(commands: Any) -> None:
-    parser = commands.add_parser(
-        "fit",
-        help="robust learning on a CSV file",
-        description="Fit distributionally robust logistic regression, beside the ordinary kind.",
-        allow_abbrev=False,
-    )
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Fit distributionally robust logistic regression, beside the ordinary kind."
     parser.add_argument("file", metavar="FILE", type=Path, help="a table with one row per example")
     parser.add_argument("--label", metavar="COLUMN", help="its name, or its number from 1; default: the last")
     parser.add_argument("--positive", metavar="CLASS", help="set against the rest; needed past two classes")

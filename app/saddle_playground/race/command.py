@@ -18,8 +18,7 @@ from .takeaways import as_json
 OPTIONS = {name: field for name, field in RaceState.fields().items() if name == "seed" or not field.kept}
 
 
-def add_to(commands: Any) -> None:
-    parser = commands.add_parser("race", help="print the race's table", allow_abbrev=False)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--preset", help=", ".join(preset.key for preset in PRESETS))
     for name, field in OPTIONS.items():
         default = field.text(getattr(RaceState, name))

@@ -14,6 +14,8 @@ from ..kit.figures import (
 from .pictures import CIRCLE
 
 GHOST_ALPHA = 0.28
+HAIRLINE = 0.57
+"""Just under a pixel in the usual themes, which a canvas draws many times faster than anything wider."""
 
 
 def build(theme: Theme) -> dict[str, Figure]:
@@ -27,7 +29,7 @@ def _plane(theme: Theme) -> Figure:
     fig.axis.ticker.desired_num_ticks = 3
     fig.line("x", "y", source=source("field", "x", "y"), line_color=theme.muted, line_alpha=0.28)
     draw_lines(fig, theme, "ghost", line_alpha=GHOST_ALPHA)
-    draw_lines(fig, theme, "paths", width=0.6, line_alpha=0.35)
+    draw_lines(fig, theme, "paths", width=HAIRLINE, line_alpha=0.35)
     draw_lines(fig, theme, "approaches", width=0.9)
     _draw_predictions(fig, theme, "ellipses")
     draw_marks(fig, theme, "paths.head")
@@ -40,7 +42,7 @@ def _distance(theme: Theme) -> Figure:
     fig.xgrid.visible = False
     fig.xaxis.ticker.desired_num_ticks = 3
     draw_lines(fig, theme, "ghost", width=0.7, line_alpha=GHOST_ALPHA)
-    draw_lines(fig, theme, "paths", width=0.6, line_alpha=0.55)
+    draw_lines(fig, theme, "paths", width=HAIRLINE, line_alpha=0.55)
     draw_lines(fig, theme, "approaches", width=0.9)
     draw_lines(fig, theme, "expected", width=1.5)
     _draw_predictions(fig, theme, "floors")

@@ -87,8 +87,8 @@ def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
     floors = [entry for entry in results.values() if entry.converges and entry.floor > 0]
     start = math.hypot(state.x0, state.y0)
     levels = [entry.floor for entry in floors] + [start or state.noise or 1]
-    lowest = min(levels) / 8 if state.noise else levels[-1] * 1e-6
-    low, high = decades(min(lowest, 0.01), max(10, 3 * max(levels)))
+    lowest = min(levels) / 4 if state.noise else levels[-1] * 1e-6
+    low, high = decades(min(lowest, 0.001), max(10, 3 * max(levels)))
 
     def cost(entry: Entry) -> np.ndarray:
         return entry.run.gradients if state.per_gradient else np.arange(entry.run.steps + 1)
@@ -114,7 +114,7 @@ def frontier(results: Results, ghost: Results) -> Picture:
     dots = [entry for entry in results.values() if entry.converges]
     swept = [entry.sweep for entry in results.values() if entry.sweep and entry.sweep.fastest is not None]
     turns = [min(4 / (1 - sweep.rho.min()), 1e6) for sweep in swept]
-    _, right = decades(1, max([1000, *turns, *(2 / (1 - entry.analysis.rho) for entry in dots)]))
+    _, right = decades(1, max([1e4, *turns, *(2 / (1 - entry.analysis.rho) for entry in dots)]))
     sizes = [entry.analysis.J for entry in dots]
     low, high = decades(min([0.1, *sizes]), max([10, *sizes]))
 

@@ -1,13 +1,12 @@
 """The race's numbers: one entry per method, which the table, the plots and the captions all read."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 import saddle_engine as se
-from saddle_engine.design import rounded_up
 
 from ..kit.roster import Roster
 from ..kit.styles import Style
@@ -40,7 +39,7 @@ class Entry:
         """σJ. There is none unless the method converges, even without noise."""
         return self.run.noise * self.analysis.J if self.converges else self.analysis.J
 
-    @property
+    @cached_property
     def arrival(self) -> int:
         """The last iteration at which the run is expected to be far from its floor."""
         if not (self.converges and self.floor):
@@ -84,6 +83,8 @@ def _tuned(game: se.QuadraticGame, method: se.Method, state: RaceState) -> tuple
 
 @lru_cache(256)
 def _quietest(game: se.QuadraticGame, kind: Any, rate: float) -> tuple[se.Method | None, str]:
+    from saddle_engine.pareto import rounded_up  # loaded only once a design is asked for
+
     try:
         return se.design(game, kind, rate=rate), ""
     except se.OutOfReach as limit:

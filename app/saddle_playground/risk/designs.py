@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 import saddle_engine as se
-from saddle_engine.design import designing, tracing
 from saddle_engine.landscape import Work
+from saddle_engine.pareto import designing, tracing
 from saddle_engine.risk import Question
 from saddle_engine.search import FINE, ROUGH
 

@@ -2,11 +2,13 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+
+from .build import site_files
+from .runtime import runtime_files
+from .writing import write_folder, write_zip
 
 
-def add_to(commands: Any) -> None:
-    parser = commands.add_parser("export", help="write the race as a static site that needs no server")
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="where to write index.html and its files")
     parser.add_argument("--zip", action="store_true", help="write the one file DIR.zip instead")
     parser.add_argument(
@@ -24,10 +26,6 @@ def add_to(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from .build import site_files
-    from .runtime import runtime_files
-    from .writing import write_folder, write_zip
-
     folder: Path = options.folder
     method_files = [Path(name) for name in (*options.methods, *options.more_methods)]
     files = site_files(runtime_files(options.runtime, str(folder)), method_files)

@@ -56,7 +56,7 @@ export class Plot {
   // The page's type grows with the window. A figure's text, lines and markers grow with it.
   followFontSize() {
     const sizes = [...this.view.model.references()].flatMap(model =>
-      SIZES.filter(name => name in model.properties).map(name => [model, name, model[name]]))
+      SIZES.filter(name => name in model.properties && !isHairline(name, model[name])).map(name => [model, name, model[name]]))
     const designed = parseFloat(this.models.get("x_axis").major_label_text_font_size)
     let applied = 1
     const follow = () => {
@@ -81,7 +81,8 @@ export class Plot {
   }
 
   paint() {
-    if (!this.models || this.element.hidden) return
+    if (!this.models || this.element.hidden || !this.unpainted.size) return
+    const onlyData = [...this.unpainted].every(name => this.patches.get(name).data)
     for (const name of this.unpainted) {
       if (this.holdsRanges && name.endsWith("_range")) continue
       const patch = this.patches.get(name)
@@ -91,6 +92,8 @@ export class Plot {
       head?.setv({data: headsOf(data)}, {check_eq: false})
       this.unpainted.delete(name)
     }
+    // Bokeh would wait for the next frame to start drawing. Drawn now, it is ready when that frame comes.
+    if (onlyData) setTimeout(() => this.target.isConnected && this.view.paint())
   }
 
   async remove() {
@@ -101,6 +104,8 @@ export class Plot {
     Bokeh.documents.splice(Bokeh.documents.indexOf(document), 1)
   }
 }
+
+const isHairline = (name, size) => name === "line_width" && (size?.value ?? size) <= 1
 
 function scaled(size, scale) {
   if (typeof size === "number") return size * scale
