@@ -19,7 +19,7 @@ from timing import report, serving_baseline
 from driving import serving
 
 SLIDERS = ["coupling", "curvature", "stepsize", "momentum", "noise"]
-SESSION_EXPIRY_SECONDS = 40
+SESSION_EXPIRY_SECONDS = 10
 
 
 class Student:
@@ -29,6 +29,7 @@ class Student:
         token = re.search(r'"token":\s*"([^"]+)"', page)[1]
         request = HTTPRequest(url.replace("http", "ws").rstrip("/") + "/ws", request_timeout=300)
         self.socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**27)
+        self.socket.protocol.set_nodelay(True)  # as a browser does
         await self.receive("ACK")
         self.send("PULL-DOC-REQ", {})
         document = json.dumps(await self.receive("PULL-DOC-REPLY"))
@@ -141,6 +142,7 @@ async def memory():
             await asyncio.gather(
                 *(student.ask(verb="edit", edits={"coupling": str(random.random())}) for student in students)
             )
+            await asyncio.sleep(1)
             leave(students)
         await asyncio.sleep(SESSION_EXPIRY_SECONDS)
         return psutil.Process(server.process.pid).memory_info().rss / 1e6

@@ -85,6 +85,8 @@ class Method(ABC):
     @property
     def grid_shape(self) -> tuple[int, ...]:
         shapes = {name: value.shape for name, value in self.settings.items() if isinstance(value, np.ndarray)}
+        if len(distinct := set(shapes.values())) <= 1:
+            return next(iter(distinct), ())
         try:
             return np.broadcast_shapes(*shapes.values())
         except ValueError:

@@ -27,8 +27,8 @@ def by_polynomial(step: LinearStep, with_variance: bool) -> tuple[Array, Array, 
         size = np.sqrt(np.einsum("ijk,jik->k", magnitudes := abs(M), magnitudes))
         cubed = size * size * size
         trusted = np.isfinite(radius) & (abs(radius - 1) > 1e-7)
-        trusted &= abs(coefficients[-1]) > 1e-9 * (size, size * size, cubed, cubed * size)[order - 1]
-        trusted &= abs(separation) > 1e-11 * (1, size * size, cubed * cubed)[min(order, 3) - 1]
+        trusted &= abs(coefficients[-1]) > 1e-9 * (size * size, cubed, cubed * size)[order - 2]
+        trusted &= abs(separation) > 1e-11 * (size * size if order == 2 else cubed * cubed)
         variance = np.full_like(radius, np.inf)
         if with_variance:
             B = step.B.transpose(2, 3, 0, 1).reshape(order, step.B.shape[-1], len(radius))
@@ -62,8 +62,6 @@ def _minor(M: Array, rows: tuple[int, ...], columns: tuple[int, ...], known: dic
 
 def _radius(coefficients: Array) -> tuple[Array, Array]:
     """The largest |1 + δ| over the roots δ, and a product of squared gaps between roots."""
-    if len(coefficients) == 2:
-        return abs(1 - coefficients[1]), coefficients[0]
     if len(coefficients) == 3:
         return _quadratic_radius(coefficients[1], coefficients[2])
     if len(coefficients) == 5:

@@ -113,9 +113,11 @@ def reader(rows: Array) -> Noise:
 
 def leaves(tree: Any) -> list[Any]:
     """The arrays in nested tuples, lists and dicts, in order."""
-    found: list[Any] = []
-    _map_leaves(found.append, tree)
-    return found
+    if isinstance(tree, dict):
+        tree = [tree[key] for key in sorted(tree)]
+    if isinstance(tree, (tuple, list)):
+        return [leaf for branch in tree if branch is not None for leaf in leaves(branch)]
+    return [tree]
 
 
 def _map_leaves(change: Callable[[Any], Any], tree: Any) -> Any:

@@ -15,6 +15,11 @@ LARGEST_KRONECKER_ORDER = 10
 def radius_and_variance(step: LinearStep, *, with_variance: bool = True) -> tuple[Array, Array]:
     """ρ and J² of each system. J² is infinite unless it converges and is asked for."""
     batch = step.A.shape[:2]
+    if step.A.shape[-1] == 1:  # a direction that nothing is coupled to, and no memory
+        radius = np.nan_to_num(abs(step.A[..., 0, 0]), nan=np.inf, posinf=np.inf)
+        with np.errstate(all="ignore"):
+            variance = np.square(step.B[..., 0, :]).sum(axis=-1) / ((1 - radius) * (1 + radius))
+        return radius, np.where((radius < 1 - MARGIN) & with_variance, variance, np.inf)
     if step.A.shape[-1] <= LARGEST_ORDER and batch[0] * batch[1] >= SMALLEST_POLYNOMIAL_BATCH:
         radius, variance, trusted = by_polynomial(step, with_variance)
     else:

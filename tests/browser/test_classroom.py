@@ -130,6 +130,15 @@ def test_a_page_from_another_origin_may_not_connect(server):
     assert handshake("https://elsewhere.example") == b"403"
 
 
+def test_a_page_that_loads_slowly_outlives_its_first_session(server, new_window):
+    race, held = new_window(), []
+    race.page.route(re.compile(r"panel\.min\.js"), lambda route: held.append(route))
+    race.page.goto(f"{server.url}?coupling=2", wait_until="commit")
+    race.page.wait_for_timeout(5000)
+    held[0].continue_()
+    assert race.settle().table()["GDA"]["Rate ρ"] == "1.0625"
+
+
 def test_the_page_comes_back_after_a_restart(new_window):
     race, command = new_window(), [*COMMAND, "--no-browser", "--port", free_port()]
     with serving(command=command) as server:

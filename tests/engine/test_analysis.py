@@ -86,11 +86,11 @@ def test_a_row_of_stepsizes_agrees_with_its_single_points(kind, coupling, curvat
     np.testing.assert_allclose(row.J, [each.J for each in singles], rtol=1e-6)
 
 
-@pytest.mark.parametrize("order", [1, 2, 3, 4])
+@pytest.mark.parametrize("order", [2, 3, 4])
 def test_the_polynomials_agree_with_scipy_on_random_systems(order):
     random = np.random.default_rng(order)
     A, B = 0.45 * random.normal(size=(1, 1000, order, order)), random.normal(size=(1, 1000, order, 3))
-    radius, variance, trusted = by_polynomial(LinearStep(A, B, min(order, 2), 1), True)
+    radius, variance, trusted = by_polynomial(LinearStep(A, B, 2, 1), True)
     assert trusted.mean() > 0.95
     for point in np.flatnonzero(trusted):
         rho, covariance = scipy_analysis(A[0, point], B[0, point], 2)

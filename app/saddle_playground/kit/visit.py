@@ -24,6 +24,13 @@ ASIDES = ("hover", "share", "about", "stop")
 """Verbs that leave the state alone."""
 
 
+def destination(request: Request) -> str:
+    """The lab that a request asks for, which need not exist."""
+    if request["verb"] == "link":
+        return simplified(links.read_query(request["query"])[0].get("lab", "")) or Catalogue.home
+    return request.get("to") or request.get("lab", Catalogue.home)
+
+
 @dataclass
 class Move:
     lab: Lab
@@ -80,7 +87,7 @@ class Visit:
     def move(self, request: Request) -> Move:
         """Where a request leads, before any frame is computed."""
         if request["verb"] == "link":
-            return self._follow_link(request["query"])
+            return self._follow_link(request["query"], destination(request))
         if request["verb"] == "restore":
             return self._restore(request["to"], request["visited"])
         now = self._current(request)
@@ -100,9 +107,8 @@ class Visit:
                 return self._upload(now, request["part"])
         raise ValueError(f"unknown request {quoted(str(request['verb']))}")
 
-    def _follow_link(self, query: str) -> Move:
+    def _follow_link(self, query: str, key: str) -> Move:
         texts, notices = links.read_query(query)
-        key = simplified(texts.get("lab", "")) or self.catalogue.home
         if key not in self.catalogue.titles:
             notices.append(f"Link parameter lab: {self.catalogue.why_missing(key)} This is the race.")
             key = self.catalogue.home

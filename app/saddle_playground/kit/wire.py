@@ -13,7 +13,7 @@ class Packer:
     """One per page. It must see exactly the replies that are sent, in order."""
 
     def __init__(self) -> None:
-        self._sent: dict[tuple[str, str], str] = {}
+        self._sent: dict[tuple[str, str], int] = {}
 
     def pack(self, reply: Reply) -> str:
         if "page" in reply:
@@ -22,8 +22,8 @@ class Packer:
         for plot, picture in reply.get("plots", {}).items():
             for model, patch in picture.items():
                 packed = _dumps([plot, model, patch])
-                if self._sent.get((plot, model)) != packed:
-                    self._sent[plot, model] = packed
+                if self._sent.get((plot, model)) != hash(packed):
+                    self._sent[plot, model] = hash(packed)
                     patches.append(packed)
         rest = _dumps({key: value for key, value in reply.items() if key != "plots"})
         return f'{rest[:-1]},"patches":[{",".join(patches)}]}}'

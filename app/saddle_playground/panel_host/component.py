@@ -1,6 +1,5 @@
 """The playground as a Panel component."""
 
-import sys
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, ClassVar
@@ -17,7 +16,7 @@ from ..kit.assets import PACKAGE, import_map, stylesheet
 from ..kit.visit import Visit
 from ..kit.wire import Reply
 from ..race.state import GameState
-from .internals import send_without_delay
+from .internals import load_into_notebook, send_without_delay
 from .worker import Worker, share_the_processor
 
 SLIDERS = ("coupling", "curvature", "stepsize", "momentum", "noise")
@@ -39,6 +38,14 @@ class Bridge(JSComponent):
         super().__init__(sizing_mode="stretch_width", margin=0, **params)
         self._worker = Worker(Visit(catalogue))
         self._listeners: list[Any] = []
+
+    def get_root(self, *arguments: Any, **keywords: Any) -> Any:
+        root: Any = super().get_root(*arguments, **keywords)
+        if self.standalone:
+            # Panel's own would come from a CDN in a session that the websocket starts: after a slow load,
+            # or on another process.
+            root.stylesheets = [stylesheet()]
+        return root
 
     async def _handle_msg(self, data: Any) -> None:  # type: ignore[override]
         send_without_delay(pn.state.curdoc)
@@ -85,8 +92,7 @@ class Race(pn.viewable.Viewer):
         }
         state = catalogue.lab("race").read_keywords({"embed": True} | values)
         super().__init__(**{name: getattr(state, name) for name in SLIDERS} | references)
-        if not pn.state.curdoc and "ipykernel" in sys.modules and not pn.extension._loaded:
-            pn.extension(inline=True)
+        load_into_notebook()
         self._texts = state.texts()
         self._bridge = Bridge(catalogue)
         self._bridge._listeners.append(self._follow_page)

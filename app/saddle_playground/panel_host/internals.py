@@ -1,6 +1,9 @@
 """The one place that reaches past the public API of Panel and Bokeh. pyproject.toml bounds their versions."""
 
+import sys
 from typing import Any
+
+import panel as pn
 
 
 def send_without_delay(document: Any) -> int:
@@ -14,3 +17,9 @@ def send_without_delay(document: Any) -> int:
         if getattr(socket, "ws_connection", None):
             socket.set_nodelay(True)
     return len(sockets)
+
+
+def load_into_notebook() -> None:
+    """Unless the user has, so that one import is enough. Inline, so that it works with no network."""
+    if "ipykernel" in sys.modules and not pn.state.curdoc and not pn.extension._loaded:
+        pn.extension(inline=True)

@@ -42,6 +42,9 @@ def serve(
             location=False,
             loop=IOLoop.current(),
             session_token_expiration=3600,
+            # A session holds nothing worth waiting for: a page that connects late just gets a new one.
+            unused_session_lifetime_milliseconds=2000,
+            check_unused_sessions_milliseconds=1000,
         )
     except OSError as error:
         raise ValueError(

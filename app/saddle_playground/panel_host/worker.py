@@ -11,13 +11,15 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
-from ..kit.visit import ASIDES, Request, Visit
+from ..kit.visit import ASIDES, Request, Visit, destination
 from ..kit.wire import Packer, Reply
 
 SETTLING_SECONDS = 0.08
 """Long work waits this long for the next move of a drag, which would make it pointless."""
 
-_first_frames = ThreadPoolExecutor(8, thread_name_prefix="first frame")
+# The race has threads of its own, or it would queue behind a class that is opening another lab.
+_race_frames = ThreadPoolExecutor(2, thread_name_prefix="race")
+_first_frames = ThreadPoolExecutor(6, thread_name_prefix="first frame")
 _long_work = ThreadPoolExecutor(2, thread_name_prefix="long work")
 _log = logging.getLogger(__name__)
 
@@ -44,25 +46,26 @@ class Worker:
     async def answer(self, text: str, send: Callable[[str, Reply], None]) -> None:
         """Send each reply in turn, until the last or until a newer request arrives."""
         request: Request = json.loads(text)
-        is_aside = request["verb"] in ASIDES
-        if not is_aside or request["verb"] == "stop":
+        if request["verb"] not in ASIDES or request["verb"] == "stop":
             self.stop()
-        turn, loop = self._turn, asyncio.get_running_loop()
-        replies, pool = self.visit.replies(request), _first_frames
+        turn, in_thread = self._turn, asyncio.get_running_loop().run_in_executor
+        replies = self.visit.replies(request)
 
         def advance() -> Reply | None:
-            return next(replies, None) if is_aside or turn == self._turn or pool is _first_frames else None
+            return next(replies, None) if turn == self._turn else None
 
         try:
-            while (reply := await loop.run_in_executor(pool, advance)) is not None:
-                if pool is _long_work and turn != self._turn:
-                    return
+            pool = _race_frames if destination(request) == "race" else _first_frames
+            reply: Reply | None = await in_thread(pool, next, replies)
+            pause = SETTLING_SECONDS
+            while reply:
                 send(self.packer.pack(reply), reply)
                 if not reply.get("progress"):
                     return
-                if pool is _first_frames:
-                    pool = _long_work
-                    await asyncio.sleep(SETTLING_SECONDS)
+                await asyncio.sleep(pause)
+                pause, reply = 0, await in_thread(_long_work, advance)
+                if turn != self._turn:
+                    return
         except Exception as error:
             _log.exception("a request failed")
             reply = self.visit.failure(request, error)

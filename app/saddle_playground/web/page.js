@@ -8,7 +8,7 @@ import {deliver} from "playground/share.js"
 import {Status} from "playground/status.js"
 
 const ADDRESS_DELAY_MS = 150 // browsers throttle rapid history writes
-const PATIENCE_MS = 120
+const PATIENCE_MS = 70
 
 export class Page {
   lab = "race"
