@@ -17,7 +17,7 @@ LARGE = {
     "race": {"steps": 5000, "methods": ALL, "eigenvalues": 1, "expected": 1},
     "frontier": {"game": "spread", "dimension": 45, "methods": ALL},
     "risk": {"game": "spread", "dimension": 25, "runs": 3000, "steps": 700},
-    "learning": {"preset": "double-well", "steps": 5000, "methods": ALL},
+    "learning": {"preset": "double-well", "gradients": 5000, "methods": ALL},
     "descent": {"dimension": 700},
 }
 

@@ -1,5 +1,6 @@
 """Load a user's methods from a Python file named on the command line. No other code is ever run."""
 
+import contextlib
 import dataclasses
 import inspect
 import sys
@@ -31,8 +32,9 @@ def load_source(source: bytes, filename: str) -> list[type[se.Method]]:
     sys.modules[module.__name__] = module
     try:
         code = compile(source, filename, "exec")
-        exec(code, vars(module))
-    except Exception as error:
+        with contextlib.redirect_stdout(sys.stderr):  # its own prints must not spoil --json
+            exec(code, vars(module))
+    except (Exception, SystemExit) as error:
         raise ValueError(mistake(error) or f"{filename}: {error}") from None
     classes = dict.fromkeys(each for each in vars(module).values() if inspect.isclass(each))
     defined = [kind for kind in classes if issubclass(kind, se.Method) and kind.__module__ == module.__name__]
@@ -54,7 +56,8 @@ def mistake(error: BaseException) -> str | None:
     if isinstance(error, SyntaxError):
         return f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}"
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX):
+        in_file = frame.f_code.co_filename == frame.f_globals.get("__file__")  # not in generated code
+        if in_file and frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX):
             return f"{frame.f_code.co_filename}, line {line}: {type(error).__name__}: {error}"
     return None
 
@@ -65,6 +68,14 @@ def _try_out(kind: type[se.Method]) -> None:
     declares = any(isinstance(value, dataclasses.Field) for value in vars(kind).values())
     if "__dataclass_fields__" not in vars(kind) and (declares or "stepsize" in inspect.get_annotations(kind)):
         raise TypeError("it needs the decorator @dataclass(frozen=True, kw_only=True)")
+    if not (kind.key.isidentifier() and kind.key == kind.key.lower()):
+        raise ValueError(f"its key {kind.key!r} must be lower-case letters, digits and underscores")
+    for field in dataclasses.fields(kind):
+        if (
+            field.name not in kind.parameters()
+            and field.default is field.default_factory is dataclasses.MISSING
+        ):
+            raise TypeError(f"declare {field.name} with se.parameter(default, low=..., high=...)")
     method = kind(**{name: declared.default for name, declared in kind.parameters().items()})
     game = se.QuadraticGame(coupling=1, curvature=0.1)
     se.analyze(game, method)

@@ -29,7 +29,7 @@ class Analysis:
     method: Method = field(repr=False)
     rho: Value
     J: Value
-    gradients: float
+    gradients: Value
     """Per iteration."""
 
     @cached_property
@@ -38,7 +38,7 @@ class Analysis:
 
     @property
     def rho_per_gradient(self) -> Value:
-        return self.rho ** (1 / self.gradients)
+        return per_gradient(self.rho, self.gradients)
 
     @cached_property
     def eigenvalues(self) -> np.ndarray:
@@ -75,21 +75,20 @@ class Analysis:
 def analyze(game: LinearProblem, method: Method) -> Analysis:
     """Exact ρ, J and verdict. Parameters given as arrays broadcast to a grid."""
     require_game_and_method(game, method)
-    shape = method.grid_shape
     if is_linear(game, method):
-        rho, J, gradients = rate_and_robustness(game, method)
+        found = rate_and_robustness(game, method)
     else:
-        rho, J, gradients = np.full(shape, np.nan), np.full(shape, np.nan), math.nan
-    return Analysis(game, method, rho if shape else float(rho), J if shape else float(J), gradients)
+        found = tuple(np.full((3, *method.grid_shape), np.nan))
+    return Analysis(game, method, *(found if method.grid_shape else map(float, found)))
 
 
 def rate_and_robustness(
     game: LinearProblem, method: Method, *, with_robustness: bool = True
-) -> tuple[Array, Array, float]:
+) -> tuple[Array, Array, Value]:
     """ρ, J and gradients per iteration of a method that is known to be linear: the searches' inner loop."""
     shape = method.grid_shape
     count = math.prod(shape)
-    rho, variance, gradients = np.zeros(count), np.zeros(count), 1.0
+    rho, variance, gradients = np.zeros(count), np.zeros(count), np.ones(count)
     for piece in pieces(game, method):
         chunk = max(1, ENTRIES_PER_CHUNK // (piece.copies * sum(piece.problem.sizes) ** 2))
         for first in range(0, count, chunk):
@@ -99,8 +98,13 @@ def rate_and_robustness(
             rho[points] = np.maximum(rho[points], radii.max(axis=0))
             variance[points] += variances.sum(axis=0)
             if all(piece.problem.sizes) == all(game.sizes):  # an uncoupled direction sees one block only
-                gradients = step.gradients
-    return rho.reshape(shape), np.sqrt(variance).reshape(shape), gradients
+                gradients[points] = step.gradients
+    return rho.reshape(shape), np.sqrt(variance).reshape(shape), gradients.reshape(shape)
+
+
+def per_gradient(rho: Value, gradients: Value) -> Value:
+    """A step that uses no gradient at all is charged as one."""
+    return rho ** (1 / (gradients + (gradients == 0)))
 
 
 def verdict(rho: Value) -> Any:

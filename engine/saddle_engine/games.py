@@ -22,6 +22,14 @@ class Piece:
     basis: Callable[[], Array]
     """Shape (copies, size of a copy, size of z): the orthonormal rows that pick each copy out of z."""
 
+    def one(self, index: int) -> "Piece":
+        """A single copy, in a form that steps plain vectors."""
+        if not isinstance(games := self.problem, ScalarGames):
+            return self
+        stacked = (games.coupling, *games.curvature)
+        coupling, mu_x, mu_y = (np.broadcast_to(value, (self.copies, 1))[index, 0] for value in stacked)
+        return Piece(ScalarGames(coupling, (mu_x, mu_y), games.sizes), 1, lambda: self.basis()[[index]])
+
 
 @dataclass(frozen=True)
 class ScalarGames(Problem):

@@ -8,11 +8,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from .analysis import rate_and_robustness, require_game_and_method
+from .analysis import per_gradient, rate_and_robustness, require_game_and_method
 from .arguments import Array
 from .games import LinearProblem
 from .linearity import is_linear
 from .method import Method
+from .probing import is_built_in
 from .stationary import MARGIN
 
 T = TypeVar("T")
@@ -76,7 +77,7 @@ class Landscape:
         if len(self.declared) > MOST_PARAMETERS:
             raise ValueError(f"kind {kind.name} has more than {MOST_PARAMETERS} parameters to search")
         require_game_and_method(game, at_defaults(kind))
-        if not is_linear(game, at_defaults(kind)):
+        if not all(is_linear(game, method) for method in _across_ranges(kind)):
             raise NotExact(f"kind {kind.name} is not linear and time-invariant, so its ρ and J are not exact")
         self._chunk = 1 if objective else 1 + 4096 // sum(game.sizes) ** 2
 
@@ -137,8 +138,8 @@ class Landscape:
         rho, cost, gradients = rate_and_robustness(self.game, method, with_robustness=not self.objective)
         if self.objective and (converges := rho < 1 - MARGIN).any():
             cost[converges] = self.objective(method.select(np.flatnonzero(converges)))
-        if self.per_gradient and gradients:
-            rho = rho ** (1 / gradients)
+        if self.per_gradient:
+            rho = per_gradient(rho, gradients)
         return np.fmin(rho, 1e300), np.fmin(cost, np.inf)  # NaN counts as the worst
 
 
@@ -152,6 +153,20 @@ def finish(work: Work[T]) -> T:
 
 def at_defaults(kind: type[Method]) -> Method:
     return kind(**{name: declared.default for name, declared in kind.parameters().items()})
+
+
+def _across_ranges(kind: type[Method]) -> list[Method]:
+    """A step may be linear at its defaults alone, as when a sign term is switched off there."""
+    usual = at_defaults(kind)
+    if is_built_in(usual):
+        return [usual]
+    others = {name: each for name, each in kind.parameters().items() if name != "stepsize"}
+    shares = (0, 0.4, 1)
+    varied = [
+        {name: each.low + share * (each.high - each.low)} for name, each in others.items() for share in shares
+    ]
+    together = {name: (each.low + each.high) / 2 for name, each in others.items()}
+    return [usual.replace(**values) for values in ({}, *varied, together)]
 
 
 def grid(low: Array, high: Array, side: int) -> Array:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .games import LinearProblem, Piece, ScalarGames
+from .games import LinearProblem, Piece
 from .method import Method
 from .oracle import Oracle
-from .probing import LinearStep, is_built_in, leaves, pieces, probe, reader
+from .probing import LinearStep, is_built_in, leaves, pieces, probe_all_memory, reader
 
 # Unit vectors would miss clipping at 10, or a dead zone at 1e-6.
 SCALES = 10.0 ** np.array([-60, -12, -6, -3, -1, 0, 1, 3, 6, 12, 60])
@@ -21,15 +21,7 @@ def is_linear(game: LinearProblem, method: Method) -> bool:
     last = int(np.prod(method.grid_shape)) - 1
     points = {round(point) for point in np.linspace(0, last, GRID_SAMPLES)}
     with np.errstate(all="ignore"):
-        return all(_holds(_strongest(pieces(game, method)[0]), method.select(point)) for point in points)
-
-
-def _strongest(piece: Piece) -> Piece:
-    """The first copy of a piece, in a form that steps plain vectors."""
-    if not isinstance(games := piece.problem, ScalarGames):
-        return piece
-    coupling, mu_x, mu_y = (np.ravel(value)[0] for value in (games.coupling, *games.curvature))
-    return Piece(ScalarGames(coupling, (mu_x, mu_y), games.sizes), 1, piece.basis)
+        return all(_holds(pieces(game, method)[0].one(0), method.select(point)) for point in points)
 
 
 def _holds(piece: Piece, method: Method) -> bool:
@@ -43,11 +35,11 @@ def _holds(piece: Piece, method: Method) -> bool:
     if not all(isinstance(leaf, np.ndarray) and leaf.ndim == 1 for leaf in leaves(state)):
         return False  # a counter or a norm in the memory
     try:
-        matrices = probe(piece, method, first=True), probe(piece, method)
+        matrices = probe_all_memory(piece, method, first=True), probe_all_memory(piece, method)
         runs = [(scale, STEPS_PER_SCALE) for scale in SCALES] + [(1.0, LONG_RUN)]
         return all(_follows(piece, method, *matrices, scale, steps) for scale, steps in runs)
     except (TypeError, ValueError, IndexError, ZeroDivisionError):
-        return False  # it branches on its input, or its memory changes shape
+        return False  # its memory changes shape, or it divides by its input
 
 
 def _follows(

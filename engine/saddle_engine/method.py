@@ -25,6 +25,8 @@ class Parameter:
     low: float
     high: float
     log: bool = False
+    whole: bool = False
+    """The step gets it as an int."""
     minimum: float | None = None
     symbol: str = ""
     help: str = ""
@@ -61,7 +63,8 @@ class Method(ABC):
             value = getattr(self, name)
             if value is not None or declared.default is not None:
                 array = finite_array(name, value, minimum=declared.minimum, positive=declared.log)
-                object.__setattr__(self, name, array if array.ndim else float(array))
+                array = array.round().astype(int) if declared.whole else array
+                object.__setattr__(self, name, array if array.ndim else array.item())
 
     @abstractmethod
     def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:

@@ -223,9 +223,13 @@ def keeps_runs_apart(game: LinearProblem, method: Method) -> bool:
         states = iterate(Oracle(game), method, *np.split(z.copy(), [game.sizes[0]]))
         return np.concatenate([next(states) for _ in range(5)][-1])
 
-    starts = np.random.default_rng(0).standard_normal((sum(game.sizes), 5)) * [1e-9, 1e-3, 1, 1e3, 1e12]
+    # Unlike any size of the game, or a vector could broadcast along the runs by accident.
+    runs = min({5, 6, 7, 8} - {*game.sizes, sum(game.sizes)})
+    starts = np.random.default_rng(0).standard_normal((sum(game.sizes), runs)) * np.geomspace(
+        1e-9, 1e12, runs
+    )
     alone = np.column_stack([after_a_few_steps(z) for z in starts.T])
     try:
         return np.allclose(after_a_few_steps(starts), alone, rtol=1e-9, atol=0)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, IndexError):
         return False

@@ -68,14 +68,63 @@ def test_a_step_that_is_not_linear_races_but_is_not_exact(move):
         lambda m, o, g, _: (m.stepsize * g, None),
         lambda m, o, g, _: (math.sqrt(m.stepsize) ** 2 * g, None),
         lambda m, o, g, _: (m.stepsize * g, {"unused": [g]}),
+        lambda m, o, g, total: (m.stepsize * g, g if total is None else total + g),
+        lambda m, o, g, _: (m.stepsize * np.hstack([g, g])[: len(g)], None),
+        lambda m, o, g, _: (m.stepsize * (g + np.zeros(len(g))), None),
     ],
-    ids=["in place", "takes no arrays", "nested memory"],
+    ids=["in place", "takes no arrays", "nested memory", "running sum", "hstack", "zeros of a length"],
 )
 @pytest.mark.parametrize("game", [GAME, se.QuadraticGame([[1, 2, 0]], (0.5, 1))])
 def test_gda_written_by_hand_is_gda(move, game):
     stepsizes = np.geomspace(0.01, 1, 30)
     ours, theirs = (se.analyze(game, kind(stepsize=stepsizes)) for kind in (se.GDA, with_x_step(move)))
     np.testing.assert_allclose([theirs.rho, theirs.J], [ours.rho, ours.J], rtol=1e-8)
+
+
+def test_a_vector_never_broadcasts_along_the_runs():
+    game, kind = (
+        se.QuadraticGame(np.eye(5), 1),
+        with_x_step(lambda m, o, g, _: (m.stepsize * (g + np.zeros(5)), None)),
+    )
+    theirs, ours = (
+        se.simulate(game, each(stepsize=0.1), steps=5, runs=9).distance for each in (kind, se.GDA)
+    )
+    np.testing.assert_allclose(theirs, ours)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InnerAscent(se.Method):
+    stepsize: float
+    inner: int = se.parameter(3, low=1, high=4, whole=True)
+
+    def step(self, oracle, x, y, memory):
+        for _ in range(self.inner):
+            y = y + self.stepsize * oracle.grad_y(x, y)
+        return x - self.stepsize * oracle.grad_x(x, y), y, None
+
+
+def test_a_parameter_may_count_the_gradients():
+    found = se.analyze(GAME, InnerAscent(stepsize=0.1, inner=[1, 3]))
+    assert found.gradients.tolist() == [1, 2]
+    assert found.J[0] == pytest.approx(se.analyze(GAME, se.AlternatingGDA(stepsize=0.1)).J)
+    designed = se.design(GAME, InnerAscent, rate=0.97, per_gradient=True)
+    assert se.analyze(GAME, designed).rho_per_gradient == pytest.approx(0.97, abs=1e-4)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearByDefault(se.Method):
+    stepsize: float
+    sign: float = se.parameter(0, low=0, high=1)
+
+    def step(self, oracle, x, y, memory):
+        grad_x, grad_y = oracle.grad_x(x, y), oracle.grad_y(x, y)
+        return x - self.stepsize * (grad_x + self.sign * np.sign(grad_x)), y + self.stepsize * grad_y, None
+
+
+def test_design_refuses_a_step_that_is_linear_at_its_defaults_alone():
+    assert se.analyze(GAME, LinearByDefault(stepsize=0.05)).verdict == "converges"
+    with pytest.raises(se.NotExact):
+        se.design(GAME, LinearByDefault, rate=0.999)
 
 
 def test_the_tutorials_method_meets_its_characteristic_equation(tmp_path):
@@ -96,6 +145,10 @@ def test_the_tutorials_method_meets_its_characteristic_equation(tmp_path):
         ("oracle.grad_y", "oracle.gradient_y", 17, "gradient_y"),
         ("low=-0.9", "low=3", 12, "low < high"),
         (", (x, y)\n", "\n", 7, "must return x, y and memory"),
+        ("last_x, last_y =", "self.count = last_x, last_y =", 15, "FrozenInstanceError"),
+        ("import saddle_engine as se", "raise SystemExit", 3, "SystemExit"),
+        ("name =", "key =", 7, "lower-case"),
+        (" = se.parameter(", " # ", 7, "declare beta with se.parameter"),
         ("def step", "def stepp", 7, "needs a method step"),
         ("@dataclass(frozen=True, kw_only=True)", "", 7, "needs the decorator"),
     ],

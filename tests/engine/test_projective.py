@@ -266,3 +266,7 @@ def test_a_jump_out_of_the_domain_is_refused():
 def test_no_steps_are_needed_or_allowed():
     assert (solve(x0=np.zeros(3)).nit, solve(x0=np.zeros(3)).success) == (0, True)
     assert solve(options={"maxiter": 0}).x.tolist() == START.tolist()
+
+
+def test_an_unbounded_function_is_no_success_without_a_gradient():
+    assert not minimize(lambda x: -x @ x, [1.0, 2.0], method=se.projective_descent).success

@@ -185,3 +185,33 @@ def test_the_limits_admit_a_large_real_file():
     assert sheet.MOST_LINES > 136_110
     assert sheet.MOST_CELLS > 136_110 * 17
     assert sheet.MOST_BYTES > 136_110 * 17 * 19
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# " + text(separator=" "),
+        text([HEADER]) + text(ROWS, end=",,\n"),
+        "2024,,,\n" + CLEAN,
+    ],
+    ids=["np.savetxt's header", "rows that end in empty cells", "a year as the title"],
+)
+def test_more_layouts(content):
+    found = read(content)
+    assert (found.features.tolist(), found.labels.tolist(), found.names[0]) == (FEATURES, LABELS, "Größe")
+
+
+def test_decimal_commas_that_first_appear_late():
+    start = "dose;class\n" + "0;yes\n0;no\n" * 150
+    assert read(start + "1,231;yes\n2,5;no\n").features[-2:, 0].tolist() == [1.231, 2.5]
+    with pytest.raises(ValueError, match="set the decimal mark"):
+        read(start + "1,231;yes\n")
+
+
+def test_stray_marks_among_a_few_numbers_are_refused():
+    with pytest.raises(ValueError, match="line 62 has “-” in “rating”"):
+        read("rating,class\n" + "1,yes\n2,no\n3,no\n" * 20 + "-,yes\n-,no\n")
+
+
+def test_plus_is_the_positive_class():
+    assert read(CLEAN.replace("yes", "+").replace("no", "-")).labels.tolist() == LABELS

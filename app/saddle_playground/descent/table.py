@@ -30,7 +30,7 @@ COLUMNS = {
 WORDS = {
     "running": "running…",
     "local minimum": "stuck in a local minimum",
-    "not a minimum": "stuck: flat, but no minimum",
+    "not a minimum": "within tolerance, but no minimum",
 }
 
 

@@ -57,6 +57,8 @@ class Roster:
 def _slider(label: str, declared: Parameter, key: str) -> Any:
     reach = 1000 * max(abs(declared.low), abs(declared.high))
     least = declared.low / 1000 if declared.log else -reach
+    if declared.whole:  # usually a count of inner steps, so a large one would stall the server
+        least, reach = declared.low, declared.high
     field = Number(
         label=label,
         symbol=declared.symbol,
@@ -64,6 +66,7 @@ def _slider(label: str, declared: Parameter, key: str) -> Any:
         slider=(declared.low, declared.high),
         limits=(least if declared.minimum is None else max(least, declared.minimum), reach),
         log=declared.log,
+        whole=declared.whole,
         shown=lambda state: key in state.methods,
     )
     return declare(declared.default, field)

@@ -41,11 +41,13 @@ def label_column(sheet: Sheet, wanted: str | None) -> str:
 
 
 def classes_of(sheet: Sheet, label: str) -> dict[str, float | str]:
-    """Each class's value by its name, in order. The last is the natural positive one: 1, yes or true."""
+    """Each class's value by its name, in order. The last is the natural positive one: 1, yes, true, +."""
     values = sheet.table[label].dropna().unique()
     if len(values) > MOST_CLASSES:
         raise ValueError(f"{quoted(label)} has {len(values):,} different values, too many for classes")
-    ordered = sorted(values, key=lambda value: value.casefold() if isinstance(value, str) else value)
+    ordered = sorted(
+        values, key=lambda value: value.casefold().replace("+", "~") if isinstance(value, str) else value
+    )
     classes = {each if isinstance(each, str) else f"{each + 0.0:.15g}": each for each in ordered}
     if len(classes) < 2:
         raise ValueError(

@@ -1,10 +1,11 @@
 """Where the table is in a user's file, and how it is written. The first lines decide."""
 
 import csv
+import io
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import takewhile, zip_longest
+from itertools import islice, pairwise, takewhile, zip_longest
 
 from ..kit.fields import quoted
 from .cells import is_missing, is_number, quantity, tidy
@@ -34,6 +35,10 @@ def find_layout(text: str, *, header: bool | None = None, decimal: str | None = 
     lines = text[:SAMPLE_CHARACTERS].split("\n")[:-1][:SAMPLE_LINES]
     separator = max(SEPARATORS, key=lambda each: _agreement(_rows(lines, each)))
     numbered = _rows(lines, separator)
+    for line, row in numbered.items():
+        if row[0] == "#":  # the header of np.savetxt
+            numbered[line] = row[1:] if len(row) == _usual_width(numbered) + 1 else row
+            break
     if not _agreement(numbered):
         raise ValueError("there is no table in the file: it needs a label column and at least one feature")
     width = _usual_width(numbered)
@@ -41,7 +46,15 @@ def find_layout(text: str, *, header: bool | None = None, decimal: str | None = 
         raise ValueError(f"the file has {width:,} columns, and the limit is {MOST_COLUMNS}")
 
     filled = Counter(sum(map(bool, row)) for row in numbered.values()).most_common(1)[0][0]
-    above = list(takewhile(lambda line: _is_title(numbered[line], filled, width), numbered))
+    used = max(len(_trimmed(row)) for row in numbered.values() if len(row) == width)
+    following = dict(pairwise(numbered))
+
+    def is_title(line: int) -> bool:
+        below = numbered[following.get(line, line)]
+        is_year = filled > 2 and sum(map(bool, numbered[line])) == 1 and not any(map(is_number, below))
+        return is_year or _is_title(numbered[line], filled, used)
+
+    above = list(takewhile(is_title, numbered))
     last_title = numbered[above[-1]] if above else []
     numbered = {line: row for line, row in numbered.items() if line not in above[:MOST_LINES_ABOVE]}
     rows = list(numbered.values())
@@ -54,7 +67,19 @@ def find_layout(text: str, *, header: bool | None = None, decimal: str | None = 
     body = rows[headings:]
     names = _names(rows[:headings], body, width)
     skipped = list(numbered)[headings]
-    return Layout(separator, decimal or _decimal_mark(body, separator), skipped, names, bool(headings))
+    decimal = decimal or _decimal_mark(body + _later_rows_with_marks(text, lines, separator), separator)
+    return Layout(separator, decimal, skipped, names, bool(headings))
+
+
+def _later_rows_with_marks(text: str, sample: list[str], separator: str) -> list[Row]:
+    """The first lines may all hold whole numbers."""
+    rest = io.StringIO(text[sum(map(len, sample)) + len(sample) :] if separator != "," else "")
+    marked = islice(filter(re.compile(r"\d[.,]\d").search, rest), SAMPLE_LINES)
+    return list(_rows([line[:SAMPLE_CHARACTERS] for line in marked], separator).values())
+
+
+def _trimmed(row: Row) -> Row:
+    return row[: max(i for i, cell in enumerate(row) if cell) + 1]
 
 
 def _rows(lines: list[str], separator: str) -> dict[int, Row]:
@@ -139,7 +164,8 @@ def _names(headings: list[Row], body: list[Row], width: int) -> list[str]:
 def _mismatch(names: Row, width: int) -> ValueError:
     return ValueError(
         f"the header names {len(names)} columns, but the rows have {width} cells: "
-        "if the numbers contain commas, separate the columns with semicolons"
+        "if it is only a title, say that there is no header; if the numbers contain commas, "
+        "separate the columns with semicolons"
     )
 
 

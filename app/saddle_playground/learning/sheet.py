@@ -130,7 +130,7 @@ def _from_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
     if not strays.any():
         return pd.Series(np.append(numbers, np.nan)[codes], column.index)
 
-    if _meant_as_numbers(counts, strays):
+    if _meant_as_numbers(cells, counts, strays):
         stray = int(strays.nonzero()[0][0])
         where = (
             f"line {column.index[(codes == stray).argmax()]:,} has {quoted(cells[stray])} in {quoted(name)}"
@@ -144,10 +144,11 @@ def _from_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
     return pd.Series(np.array([*words, None])[codes], column.index, dtype="category")
 
 
-def _meant_as_numbers(counts: np.ndarray, strays: np.ndarray) -> bool:
+def _meant_as_numbers(cells: list[str], counts: np.ndarray, strays: np.ndarray) -> bool:
     """Given how often each value occurs, and how often each that is not a number does."""
     if len(counts) <= FEW_VALUES:
-        return bool(strays.sum() == 1 and counts.sum() > 2)
+        worded = sum(n for cell, n in zip(cells, strays, strict=True) if not any(map(str.isdigit, cell)))
+        return bool((strays.sum() == 1 and counts.sum() > 2) or worded == strays.sum() <= 0.1 * counts.sum())
     return bool(np.count_nonzero(strays) <= 3 or strays.sum() <= 0.1 * counts.sum())
 
 

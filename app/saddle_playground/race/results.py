@@ -87,6 +87,8 @@ def _quietest(game: se.QuadraticGame, kind: Any, rate: float) -> tuple[se.Method
 
     try:
         return se.design(game, kind, rate=rate), ""
+    except se.NotExact:
+        return None, "not linear at every setting"
     except se.OutOfReach as limit:
         return limit.method, f"at best ρ = {rounded_up(limit.rate)}" if limit.method else ""
 

@@ -163,7 +163,8 @@ def _against(each: Candidate, safest: Candidate) -> str:
     if each.at_budget <= AS_SAFE * safest.at_budget:
         return "As safe as it gets"
     ratio = each.at_budget / safest.at_budget if safest.at_budget else math.inf
-    fault = "too noisy" if each.long_run > safest.at_budget else "too slow"
+    faults = {"slow": each.at_budget > AS_SAFE * each.long_run, "noisy": each.long_run > safest.at_budget}
+    fault = "too " + (" and ".join(word for word, found in faults.items() if found) or "slow")
     return f"{number(ratio)} times the least risk: {fault}"
 
 

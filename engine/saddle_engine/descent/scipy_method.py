@@ -144,7 +144,11 @@ class _Objective:
     def gradient(self, x: Array) -> Array:
         from scipy.optimize import approx_fprime
 
-        found = approx_fprime(x, self.value) if self.jac is None else self.jac(x.copy(), *self.args)
+        # A fixed difference would be lost to rounding at a large x, and read as a gradient of 0.
+        differences = np.sqrt(np.finfo(float).eps) * np.maximum(1, abs(x))
+        found = (
+            approx_fprime(x, self.value, differences) if self.jac is None else self.jac(x.copy(), *self.args)
+        )
         gradient = np.array(found, float).ravel()
         if gradient.shape != x.shape:
             raise ValueError(f"jac must return {len(x)} numbers, not {len(gradient)}")
