@@ -17,7 +17,7 @@ LARGE = {
     "race": {"steps": 5000, "methods": ALL, "eigenvalues": 1, "expected": 1},
     "frontier": {"game": "spread", "dimension": 45, "methods": ALL},
     "risk": {"game": "spread", "dimension": 25, "runs": 3000, "steps": 700},
-    "learning": {"preset": "double-well", "gradients": 5000, "methods": ALL},
+    "learning": {"preset": "double-well", "gradients": 5000, "methods": f"{ALL},sapdplus"},
     "descent": {"dimension": 700},
 }
 
@@ -25,7 +25,7 @@ LARGE = {
 def moves(state):
     for name, field in state.fields().items():
         value = getattr(state, name)
-        if name in ("preset", "hide", "theme", "embed") or not field.shown(state):
+        if name in ("preset", "hide", "theme", "embed", "paused") or not field.shown(state):
             continue
         if isinstance(field, Number):
             yield name, str(value + 1 if field.whole and value is not None else 0.93 * (value or 0.5))

@@ -14,7 +14,10 @@ class Stop(NamedTuple):
 TOUR = (
     Stop("race", "pure-rotation", "Why descent-ascent spirals", "Press Play and follow GDA's circle marker."),
     Stop(
-        "race", "coupling-dominates", "The first cure: look ahead", "Raise Curvature until GDA converges too."
+        "race",
+        "coupling-dominates",
+        "The first cure: look ahead",
+        "Extragradient peeks a step on, and so turns inwards.",
     ),
     Stop("race", "no-momentum", "The second cure: alternate, with momentum", "Raise Momentum from 0."),
     Stop(

@@ -10,7 +10,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from driving import COMMAND, PHONE, free_port, panel_serve, serving
-from saddle_playground.catalogue import LABS
+from saddle_playground.catalogue import LABS, Catalogue
+from saddle_playground.tour import TOUR
 
 ROOT = Path(__file__).parents[2]
 WCAG = {"runOnly": {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}}
@@ -95,6 +96,29 @@ def test_each_lab_is_accessible_and_fits_a_projector_and_a_phone(visit, new_wind
     assert violations(phone) == []
 
 
+def test_the_tour_walks_through_the_labs_on_the_whole_page(visit):
+    guide = visit("hide=momentum,frontier")
+    for index, stop in enumerate(TOUR):
+        guide.button("Next" if index else "Tour").click()
+        expect(guide.page.locator(".caption")).to_have_text(
+            Catalogue().lab(stop.lab).preset(stop.preset).caption
+        )
+        expect(guide.page.locator(".plot:visible")).to_have_count(3)
+    expect(guide.press("Finish").page.get_by_role("region", name="Tour")).to_be_hidden()
+
+
+def test_an_upload_survives_a_reload(visit):
+    lab = visit("lab=learning&preset=rare-class")
+    generated = lab.table()
+    lab.page.locator("input[type=file]").set_input_files(ROOT / "assets" / "bearings.csv")
+    expect(lab.page.get_by_text("bearings.csv").first).to_be_visible()
+    uploaded = lab.settle().table()
+    expect(lab.page).to_have_url(re.compile("omitted=file"))
+    lab.page.reload()
+    assert generated != uploaded == lab.settle().table()
+    assert lab.alerts == []
+
+
 def test_changing_the_theme_keeps_the_picture(visit):
     race = visit("coupling=2").more()
     paths = race.data("plane", "paths")
@@ -151,6 +175,24 @@ def test_the_page_comes_back_after_a_restart(new_window):
         assert race.type("Coupling", 1).table()["GDA"]["Rate ρ"] == "0.9703"
         race.page.goto("about:blank")
     race.problems[:] = [problem for problem in race.problems if "ERR_CONNECTION" not in problem]
+
+
+def test_a_large_upload_comes_back_after_a_restart(new_window, tmp_path):
+    heading, *rows = (ROOT / "assets" / "bearings.csv").read_text(encoding="utf-8").splitlines()
+    padded = [row.replace(",", "," + " " * 1000, 1) for row in rows] * (1 + 6000 // len(rows))
+    (tmp_path / "wide.csv").write_text("\n".join([heading, *padded]), encoding="utf-8")
+    lab, command = new_window(), [*COMMAND, "--no-browser", "--port", free_port()]
+    with serving(command=command) as server:
+        lab.go(f"{server.url}?lab=learning&preset=rare-class")
+        lab.page.locator("input[type=file]").set_input_files(tmp_path / "wide.csv")
+        expect(lab.page.get_by_text("wide.csv").first).to_be_visible()
+        before = lab.settle().table()
+    expect(lab.page.get_by_text("out of reach")).to_be_visible()
+    with serving(command=command):
+        expect(lab.page.get_by_text("out of reach")).to_be_hidden()
+        assert lab.settle().table() == before
+        lab.page.goto("about:blank")
+    lab.problems[:] = [problem for problem in lab.problems if "ERR_CONNECTION" not in problem]
 
 
 def test_panel_serve_app(new_window):

@@ -60,6 +60,7 @@ def test_every_preset_shows_its_caption(visit):
 
 def test_frontier_drag_sweeps_until_the_slider_is_taken(visit):
     race = visit()
+    race.page.context.new_cdp_session(race.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
     race.button("Frontier drag").click()
     expect(race.box("Curvature")).to_have_value("0.5")
     expect(race.box("Stepsize")).not_to_have_value("0.03")
@@ -98,6 +99,13 @@ def test_play_pause_step_and_scrub(visit):
     race.press("Step forward")
     assert [len(xs) for xs in race.data("plane", "paths")["xs"]] == [22] * 3
     assert race.data("distance", "paths.head")["x"] == [21] * 3
+
+
+def test_a_link_can_open_at_step_0_and_space_plays_after_a_click(visit):
+    race = visit("paused=1")
+    assert [len(xs) for xs in race.data("plane", "paths")["xs"]] == [1] * 3
+    race.press("Coupling dominates").page.keyboard.press("Space")
+    expect(race.button("Pause")).to_be_visible()
 
 
 def test_what_is_tucked_away(visit):

@@ -58,7 +58,7 @@ def test_a_caption_goes_when_it_is_no_longer_true(query):
 
 def test_the_table_shows_each_design_and_says_which_rate_is_reachable():
     visitor, game = visit("preset=&curvature=0.5&rate=0.8"), se.QuadraticGame(1, 0.5)
-    assert visitor.table["GDA"]["Verdict"] == "out of reach: at best 0.8945"
+    assert visitor.table["GDA"]["Verdict"] == "out of reach: 0.8945 is reachable"
     visitor.edit(rate=0.95)
     for kind in (se.GDA, se.Extragradient, se.SAPD):
         row = visitor.table[kind.name]

@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -79,6 +80,12 @@ def test_a_step_that_is_not_linear_reads_not_exact(clipped, key):
     assert "not exact" in str(Visitor(f"lab={key}&method=clipped", clipped).table)
 
 
+def in_a_loop_of_its_own(coroutine):
+    """Playwright keeps one running in the main thread."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, coroutine).result()
+
+
 def converse(worker, *requests):
     sent = []
 
@@ -89,7 +96,7 @@ def converse(worker, *requests):
         ]
         await asyncio.gather(*tasks)
 
-    asyncio.run(run())
+    in_a_loop_of_its_own(run())
     return sent
 
 
@@ -122,7 +129,7 @@ def test_long_work_runs_in_the_background_and_gives_way(verb):
         await ask(id=3, verb=verb)
         await asyncio.wait_for(work, 30)
 
-    asyncio.run(run())
+    in_a_loop_of_its_own(run())
     assert sent[-1]["id"] == 3
     assert sent[-2]["progress"]["text"].startswith("long work")
 

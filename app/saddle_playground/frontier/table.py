@@ -69,7 +69,7 @@ def _verdict(found: Findings, row: Row) -> str:
     if row is found.certified:
         return "target cannot be certified" if point.out_of_reach else "target guaranteed"
     if point.out_of_reach:
-        return f"out of reach: at best {rounded_up(point.rho)}"
+        return f"out of reach: {rounded_up(point.rho)} is reachable"
     if found.state.designs:
         return "quietest at the target"
     ratio = excess(found, row)

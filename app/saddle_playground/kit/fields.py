@@ -68,11 +68,11 @@ class Number(Field):
             return None
         readings = self._readings(typed)
         if not readings:
-            raise ValueError(f"{quoted(text)} is not a number")
+            raise ValueError(f"{quoted(text)} is not a number" if typed else "needs a number")
         low, high = self.limits
         allowed = sorted(value for value in readings if low <= value <= high)
         if not allowed:
-            raise ValueError(f"must be from {self.text(low)} to {self.text(high)}")
+            raise ValueError(f"must be from {self.text(low)} to {self.text(high)}".replace("e-0", "e-"))
         if len(allowed) > 1:
             raise ValueError(f"{quoted(text)} could mean {' or '.join(map(self.text, allowed))}")
         if self.whole and not allowed[0].is_integer():

@@ -31,6 +31,7 @@ class State:
     hide: tuple[str, ...] = ()
     theme: str = declare("light", Choice(label="Theme", options=THEMES, kept=True, help="Colours and sizes."))
     embed: bool = declare(False, Flag(label="Embed", kept=True, help="Drops the page's header."))
+    paused: bool = declare(False, Flag(label="Paused", kept=True, help="A link opens at step 0."))
 
     @classmethod
     def fields(cls) -> dict[str, Field]:

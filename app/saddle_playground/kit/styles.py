@@ -1,6 +1,7 @@
 """Each method's one colour and one marker."""
 
 from dataclasses import dataclass
+from typing import Any
 
 GLYPHS = {
     "circle": "●",
@@ -11,9 +12,9 @@ GLYPHS = {
     "plus": "✚",
     "star": "★",
     "hex": "⬢",
-    "line": "―",
-    "dashed": "╌",
-    "dotted": "┄",
+    "line": "——",
+    "dashed": "– – –",
+    "dotted": "· · · ·",
 }
 
 # After Okabe and Ito's colour-blind-safe palette, darkened where a line would fade on white.
@@ -41,5 +42,10 @@ class Style:
     def numbered(cls, label: str, index: int) -> "Style":
         return cls(label, *PALETTE[index % len(PALETTE)])
 
-    def describe(self) -> dict[str, str]:
-        return {"label": self.label, "colour": self.colour, "glyph": GLYPHS[self.marker]}
+    def describe(self) -> dict[str, Any]:
+        return {
+            "label": self.label,
+            "colour": self.colour,
+            "glyph": GLYPHS[self.marker],
+            "grey": self.colour == GREY,
+        }

@@ -79,7 +79,9 @@ class Visit:
         if request["verb"] == "about":
             return self.assets(now.lab.key, "about")
         if request["verb"] == "share":
-            chosen, _ = now.state.parse({name: request[name] for name in ("hide", "embed")})
+            chosen, _ = now.state.parse(
+                {name: request[name] for name in ("hide", "embed", "paused") if name in request}
+            )
             return links.share(now.lab, now.state.replace(**chosen), request["address"])
         on_hover = now.lab.plots[request["plot"]].on_hover
         return on_hover and on_hover(now.state, float(request["x"]), float(request["y"]))
@@ -100,7 +102,10 @@ class Visit:
                 return _preset(now, request["preset"])
             case "open":
                 opened = self._open(now, request["to"], request["visited"], request["touched"])
-                return _preset(opened, request["preset"]) if "preset" in request else opened
+                if "preset" not in request:
+                    return opened
+                # A stop of the tour, which needs the whole page.
+                return _preset(Move(opened.lab, opened.state.replace(hide=())), request["preset"])
             case "action":
                 return self._act(now, request)
             case "upload":
@@ -212,12 +217,12 @@ def _preset(now: Move, key: str) -> Move:
 
 
 def _parameters(lab: Lab, state: State) -> list[str]:
-    """What a saved picture says about its settings: the main numbers and choices, and what is unusual."""
+    """What a saved picture says about its settings: its symbols, main choices and what is unusual."""
     listed = []
     for name, each in state.fields().items():
         value = getattr(state, name)
         notable = name in (*lab.controls, "seed") or (not each.kept and value != getattr(lab.defaults, name))
-        if notable and name != "preset" and each.shown(state) and not each.idle(state):
+        if (notable or each.symbol) and name != "preset" and each.shown(state) and not each.idle(state):
             if isinstance(each, Number) and value is not None:
                 listed.append(f"{each.symbol or each.label.lower()} = {each.display(value, state)['text']}")
             elif type(each) is Choice:
@@ -236,6 +241,7 @@ def _about_frame(frame: Frame, preset: Preset | None, state: State) -> Reply:
     if frame.steps is not None:
         reply["steps"] = frame.steps
     if frame.tables is not None:
+        reply["slideLegend"] = _slide_legend(frame)
         reply["tables"] = [
             {
                 "title": table.title,
@@ -246,3 +252,15 @@ def _about_frame(frame: Frame, preset: Preset | None, state: State) -> Reply:
             for table in frame.tables
         ]
     return reply
+
+
+def _slide_legend(frame: Frame) -> list[dict[str, Any]]:
+    """A saved picture has no table, so its legend also names the table's rows, and how they were tuned."""
+    entries = {style.label: style.describe() for style in frame.legend or ()}
+    for table in frame.tables or ():
+        for style, cells in table.rows:
+            tuning = next((cell for cell in cells[:1] if " = " in cell), None)
+            entries[style.label] = style.describe() | {
+                "label": style.label + (f" ({tuning})" if tuning else "")
+            }
+    return list(entries.values())

@@ -17,7 +17,7 @@ from .table import table
 from .takeaways import as_csv, as_python
 
 INTRODUCTION = (
-    "Each method seeks the saddle (×) of μx²/2 + bxy − μy²/2 with noisy gradients: "
+    "Each method seeks the saddle (×) of μx²/2 + bxy − μy²/2 by following gradients: "
     "x goes downhill, y uphill. Drag a slider, or the start."
 )
 NEW_NOISE = Action(

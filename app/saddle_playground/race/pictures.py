@@ -87,7 +87,8 @@ def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
     floors = [entry for entry in results.values() if entry.converges and entry.floor > 0]
     start = math.hypot(state.x0, state.y0)
     levels = [entry.floor for entry in floors] + [start or state.noise or 1]
-    lowest = min(levels) / 4 if state.noise else levels[-1] * 1e-6
+    sinking = not state.noise and any(entry.converges or not entry.exact for entry in results.values())
+    lowest = levels[-1] * 1e-6 if sinking else min(levels) / 4
     low, high = decades(min(lowest, 0.001), max(10, 3 * max(levels)))
 
     def cost(entry: Entry) -> np.ndarray:

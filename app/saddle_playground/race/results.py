@@ -90,7 +90,7 @@ def _quietest(game: se.QuadraticGame, kind: Any, rate: float) -> tuple[se.Method
     except se.NotExact:
         return None, "not linear at every setting"
     except se.OutOfReach as limit:
-        return limit.method, f"at best ρ = {rounded_up(limit.rate)}" if limit.method else ""
+        return limit.method, f"{rounded_up(limit.rate)} is reachable" if limit.method else ""
 
 
 def _whatever_stepsize(method: se.Method) -> se.Method:

@@ -28,7 +28,11 @@ def table(state: RaceState, results: Results) -> Table:
         ({"Tuned to": "The parameters that this method runs with."} if tuned else {}) | COLUMNS,
         [(entry.style, [settings(entry.method)] * tuned + _cells(entry)) for entry in results.values()],
         note=f"Measured is this one run over steps {run.steps - run.window + 1}–{run.steps}. "
-        "Compare it with Expected: nine seeds in ten fall in the usual range.",
+        + (
+            "Compare it with Expected: nine seeds in ten fall in the usual range."
+            if run.noise
+            else "Without noise it is just as expected."
+        ),
     )
 
 

@@ -101,7 +101,7 @@ def _noises_table(state: RiskState, results: Results) -> Table:
     rows = []
     for distribution, sample in results.samples.items():
         risk = results.exact.under(distribution)
-        words = "The sub-Gaussian bound holds" if distribution != "heavy" else "Only the Markov bound holds"
+        words = "Only Markov is guaranteed" if distribution == "heavy" else "Both bounds are guaranteed"
         if distribution == "gaussian":
             words = f"The exact quantile is {number(risk.quantile)}"
         cells = [number(risk.rms), number(sample.risk.rms), *_tail(state, sample)[:2], number(risk.bound)]

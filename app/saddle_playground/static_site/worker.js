@@ -1,15 +1,26 @@
 // Starts Python, and answers the page's requests. The first message says where the files are.
 const download = fetch
 
+// An address changes with its file's content, so a stored copy never needs checking. The browser's own cache
+// drops files as large as these too readily, but it is all that a plain http site or a sandbox has.
+async function cachedBytes(url) {
+  const store = await (async () => caches.open("saddle-playground"))().catch(() => null)
+  const stored = await store?.match(url)
+  if (stored) return stored.arrayBuffer()
+  const response = await download(url, {cache: "force-cache"})
+  if (!response.ok) throw new Error(`${new URL(url).pathname} gave status ${response.status}`)
+  const bytes = await response.arrayBuffer()
+  const copy = new Response(bytes)
+  store?.delete(url, {ignoreSearch: true}).then(() => store.put(url, copy)).catch(() => "a full disk only costs a download")
+  return bytes
+}
+
 async function start({runtime, archive}) {
   let arrived = 0
   const total = Object.keys(runtime).length + 1
-  // An address changes with its file's content, so a cached copy never needs checking.
-  async function load(url) {
-    const response = await download(url, {cache: "force-cache"})
-    if (!response.ok) throw new Error(`${new URL(url).pathname} gave status ${response.status}`)
-    const bytes = await response.arrayBuffer()
-    postMessage({note: {text: "Loading Python, so that the sliders come alive…", fraction: (0.6 * ++arrived) / total}})
+  const load = async url => {
+    const bytes = await cachedBytes(url)
+    postMessage({fraction: (0.6 * ++arrived) / total})
     return bytes
   }
   const files = Object.fromEntries(Object.entries(runtime).map(([name, url]) => [name, load(url)]))
@@ -26,7 +37,7 @@ async function start({runtime, archive}) {
     return loadPyodide({indexURL: new URL(".", runtime["pyodide.mjs"]).href, createPyodideModule: emscripten.default})
   }
   const [pyodide] = await Promise.all([boot(), everything])
-  postMessage({note: {text: "Starting Python, so that the sliders come alive…", fraction: 0.8}})
+  postMessage({fraction: 0.8})
   for (const zip of [await files["numpy.zip"], await code]) pyodide.unpackArchive(zip, "zip")
   return pyodide.runPython(`
 import gc

@@ -33,7 +33,7 @@ export function openDialog(parent, title, ...content) {
   const dialog = h(
     "dialog",
     {"aria-label": title, onclose: () => dialog.remove(), onmousedown: event => event.target === dialog && close()},
-    h("div", {class: "sheet"}, h("div", {class: "sheet-head"}, h("h2", {}, title), button("Close", close)), content),
+    h("div", {class: "sheet"}, h("div", {class: "sheet-head"}, h("h2", {}, title), button("Close", close)), ...content),
   )
   parent.append(dialog)
   dialog.showModal()

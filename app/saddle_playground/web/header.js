@@ -4,14 +4,14 @@ import {share} from "playground/share.js"
 
 export function header(page, {labs, tour}) {
   const tabs = labs.map(([key, title]) =>
-    button(title, () => page.request({verb: "open", to: key}), {role: "tab", "data-lab": key}))
+    button(title, () => (leave(), page.request({verb: "open", to: key})), {role: "tab", "data-lab": key}))
   const guide = h("section", {class: "tour", "aria-label": "Tour", hidden: true})
+  const leave = () => (guide.hidden = true)
 
   function visit(index) {
     const {lab, preset, title, prompt} = tour[index]
     page.request({verb: "open", to: lab, preset})
     const last = index === tour.length - 1
-    const leave = () => (guide.hidden = true)
     const next = button(last ? "Finish" : "Next", last ? leave : () => visit(index + 1), {class: "primary"})
     guide.replaceChildren(
       h("p", {role: "status"}, h("b", {}, `${index + 1}/${tour.length} · ${title}. `), prompt),

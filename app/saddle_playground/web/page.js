@@ -7,7 +7,8 @@ import {Screen} from "playground/screen.js"
 import {deliver} from "playground/share.js"
 import {Status} from "playground/status.js"
 
-const ADDRESS_DELAY_MS = 150 // browsers throttle rapid history writes
+const ADDRESS_DELAY_MS = 300 // browsers throttle rapid history writes
+const STORED_UPLOAD_BYTES = 5e6
 const PATIENCE_MS = 70
 
 export class Page {
@@ -33,6 +34,7 @@ export class Page {
       onChange: () => this.showStatus(),
     })
     ;(standalone ? document : this.root).addEventListener("keydown", event => this.onKey(event))
+    this.root.addEventListener("click", event => this.afterClick(event))
   }
 
   get plots() {
@@ -43,13 +45,12 @@ export class Page {
     const saved = this.standalone && history.state?.playground
     if (!saved) return this.request({verb: "link", query})
     Object.assign(this, {lab: saved.lab, touched: saved.touched})
-    const visited = () => structuredClone(saved.visited)
-    this.visited = visited()
+    this.visited = {...saved.visited}
     for (const [lab, parts] of Object.entries(saved.uploads ?? {})) {
       this.uploads[lab] = parts
       for (const part of parts) this.request({verb: "upload", part, lab, values: {}})
     }
-    this.request({verb: "restore", to: saved.lab, visited: visited()})
+    this.request({verb: "restore", to: saved.lab, visited: saved.visited})
   }
 
   context({verb}) {
@@ -90,8 +91,9 @@ export class Page {
     if (reply.page) this.build(reply)
     if (reply.values) this.showState(reply, request)
     this.screen.showFrame(reply)
-    this.legend = reply.legend ?? this.legend
+    this.slideLegend = reply.slideLegend ?? this.slideLegend
     if (reply.steps !== undefined) this.playback.setLength(reply.steps)
+    if (reply.values?.paused === "1" && ["link", undefined].includes(request?.verb)) this.playback.jump(0)
     if (!this.work?.stopped || reply.values || !reply.progress) this.work = reply.progress && {...reply.progress, stoppable: true}
   }
 
@@ -120,26 +122,36 @@ export class Page {
     }
     this.root.classList.toggle("embed", values.embed === "1")
     this.screen.showState(reply, request, name => this.conversation.isEditing(name))
-    if (reply.notices.length || ["preset", "open"].includes(request?.verb)) this.notify(reply.notices)
-    if (["preset", "open"].includes(request?.verb) && !this.playback.running) this.playback.reset()
+    const afresh = ["preset", "open"].includes(request?.verb)
+    if (reply.notices.length || afresh) this.notify(reply.notices)
+    if (afresh) this.playback.reset()
     if (reply.output) deliver(this, reply.output)
     if (reply.sweep && !this.conversation.queue.length) {
       const [name, from, to] = reply.sweep
-      this.sweep.run(this.screen.controls.get(name).field, from, to, edits => this.conversation.request({verb: "edit", edits}))
+      this.sweep.run(this.screen.controls.get(name).field, from, to, edits => {
+        if (!this.conversation.inFlight) this.conversation.request({verb: "edit", edits})
+      })
     }
-    clearTimeout(this.addressTimer)
-    if (request) this.addressTimer = setTimeout(() => this.writeAddress(), ADDRESS_DELAY_MS)
+    if (request) this.addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_DELAY_MS)
   }
 
   // History's own state carries what a link cannot over a reload: other labs, long texts and uploads.
-  writeAddress(extra = {}) {
-    const playground = {lab: this.lab, visited: this.visited, touched: this.touched, ...extra}
+  writeAddress(uploads = this.smallUpload()) {
+    clearTimeout(this.addressTimer)
+    this.addressTimer = null
+    const playground = {lab: this.lab, visited: this.visited, touched: this.touched, uploads}
     if (this.standalone && this.query) ifAllowed(() => history.replaceState({playground}, "", `?${this.query}`))
+  }
+
+  // Only this much can be stored after every move without slowing a drag.
+  smallUpload() {
+    const parts = this.uploads[this.lab]
+    return parts?.[0].size < STORED_UPLOAD_BYTES ? {[this.lab]: parts} : {}
   }
 
   reload() {
     this.writeAddress()
-    this.writeAddress({uploads: this.uploads})
+    this.writeAddress(this.uploads) // which a browser may find too large
     location.reload()
   }
 
@@ -166,6 +178,12 @@ export class Page {
     const left = inFlight.since + PATIENCE_MS - performance.now()
     if (left > 0) this.patienceTimer = setTimeout(() => this.showStatus(), left + 1)
     else this.status.show({text})
+  }
+
+  // A button that was clicked must not keep the space bar, which should then play.
+  afterClick({detail: clicks}) {
+    const focused = this.root.getRootNode().activeElement
+    if (clicks && focused?.matches("button:not(dialog *)")) this.root.focus({preventScroll: true})
   }
 
   onKey(event) {

@@ -26,7 +26,7 @@ export function share(page) {
   const key = `${ADDRESS_KEY} ${location.pathname}`
   const remembered = ifAllowed(() => localStorage.getItem(key))
   const address = h("input", {type: "text", value: remembered || page.publicAddress || here, oninput: () => refresh(true)})
-  const embed = h("input", {type: "checkbox", checked: page.values.embed === "1", onchange: () => refresh()})
+  const [embed, paused] = ["embed", "paused"].map(name => h("input", {type: "checkbox", checked: page.values[name] === "1", onchange: () => refresh()}))
   let hide = page.values.hide
   const ticks = choices({label: "Hide", options: page.layout.hideable}, {edit: text => ((hide = text), refresh())})
   ticks.show({text: hide})
@@ -36,7 +36,7 @@ export function share(page) {
   let newest = 0
   async function refresh(typed = false) {
     const asked = ++newest
-    const request = {verb: "share", address: address.value || here, hide, embed: embed.checked ? "1" : "0"}
+    const request = {verb: "share", address: address.value || here, hide, embed: String(embed.checked), paused: String(paused.checked)}
     const made = await page.conversation.aside(request)
     if (asked !== newest) return
     link.set(made.link)
@@ -52,6 +52,7 @@ export function share(page) {
     warning,
     h("div", {class: "stack"}, h("b", {}, "Hide for a lesson"), ticks.parts),
     h("label", {class: "tick"}, embed, "Drop the page's frame, for embedding"),
+    page.playback.steps > 0 && h("label", {class: "tick"}, paused, "Open at step 0, ready to play"),
     link.element,
     snippet.element,
   )

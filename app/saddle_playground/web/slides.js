@@ -32,9 +32,11 @@ export function slideControls(page) {
 function lettering(page, plot) {
   const {color: ink, backgroundColor: paper} = getComputedStyle(page.root)
   const ruler = Object.assign(h("canvas").getContext("2d"), {font: FONT})
+  const hint = plot.hint.textContent.split(" · ").filter(part => !/^(drag|click)/.test(part)).join(" · ")
+  const drawn = new Set([...plot.patches.values()].flatMap(({data}) => data?.colour ?? []))
   const groups = [
-    [[plot.description.title, ink], [plot.hint.textContent, ink]],
-    page.legend.map(({glyph, label, colour}) => [`${glyph} ${label}`, colour]),
+    [[plot.description.title, ink], [hint, ink]],
+    page.slideLegend.filter(({colour, grey}) => grey || drawn.has(colour)).map(({glyph, label, colour}) => [`${glyph} ${label}`, colour]),
     page.parameters.map(text => [text, ink]),
   ]
   const words = []
