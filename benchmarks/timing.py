@@ -35,13 +35,17 @@ def baseline_seconds(work, repeats=3):
 def report(what, ours, theirs, unit, *, faster=None, within=None):
     """Print one line: `faster` is the least speed-up wanted, and `within` the largest ratio allowed."""
     if within is None:
-        ratio, target = f"{theirs / ours:.3g}x better", faster and (theirs / ours >= faster, f">= {faster}x")
+        ratio, target = _better_or_worse(theirs / ours), faster and (theirs / ours >= faster, f">= {faster}x")
     else:
         ratio, target = f"{ours / theirs:.3g}x of it", (ours / theirs <= within, f"<= {within}x")
     verdict = (
         f" (target {target[1]}: {'met' if target[0] else 'MISSED'})" if target and within != math.inf else ""
     )
     print(f"{what}: {ours:.4g} {unit} against {theirs:.4g} {unit}, {ratio}{verdict}", flush=True)
+
+
+def _better_or_worse(gain):
+    return f"{gain:.3g}x better" if gain >= 1 else f"{1 / gain:.3g}x worse"
 
 
 def serving_baseline():

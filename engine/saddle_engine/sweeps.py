@@ -15,6 +15,7 @@ from .stationary import MARGIN
 STEPSIZES = np.geomspace(1e-9, 1e4, 105)
 """In units of 1/smoothness."""
 ZOOM = np.linspace(0, 1, 49)
+EASED = (1 - np.cos(np.linspace(0, math.pi, 40))) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,19 +49,21 @@ def sweep(game: LinearProblem, method: Method, *, rounds: int = 2) -> Sweep:
 
     coarse = rates(values)
     best, crossing = _round_least(values, coarse), _round_crossing(values, coarse)
-    for _ in range(rounds):
-        fine = np.array([low + (high - low) * ZOOM for low, high in (best, crossing or best)])
+    for _ in range(rounds - 1):
+        fine = _zoomed(best, crossing)
         rho = rates(fine.ravel()).reshape(fine.shape)
         best, crossing = _round_least(fine[0], rho[0]), crossing and _round_crossing(fine[1], rho[1])
-    fastest = float(fine[0, rho[0].argmin()])
-    edge = sum(crossing) / 2 if crossing else 0.0 if coarse[0] > 1 + MARGIN else None
+
+    # The last round shares one analysis with the curve itself.
     converges = coarse < 1 - MARGIN
+    if converges.any():
+        values = _crowded(values[converges], sum(best) / 2, crossing and crossing[0], geometric=declared.log)
+    values = np.sort(np.append(values, _zoomed(best, crossing)))
+    rho, J, _ = rate_and_robustness(game, method.replace(**{name: values}))
+    crossing = crossing and _round_crossing(values, rho)
+    edge = sum(crossing) / 2 if crossing else 0.0 if coarse[0] > 1 + MARGIN else None
     if edge and name == "stepsize" and not converges.any() and edge < 1e-2 * unit:
         edge = 0.0  # the smaller stepsizes diverge too, only more slowly than the margin can tell
-
-    if converges.any():
-        values = _crowded(values[converges], fastest, edge, geometric=declared.log)
-    rho, J, _ = rate_and_robustness(game, method.replace(**{name: values}))
     return Sweep(name, values, rho, J, edge)
 
 
@@ -68,6 +71,10 @@ def fastest(game: LinearProblem, method: Method) -> Method | None:
     """The method on the stepsize with the least ρ, or None if no stepsize converges."""
     found = sweep(game, method, rounds=8)
     return None if found.fastest is None else method.replace(**{found.parameter: found.fastest})
+
+
+def _zoomed(best: tuple[float, float], crossing: tuple[float, float] | None) -> Array:
+    return np.array([low + (high - low) * ZOOM for low, high in (best, crossing or best)])
 
 
 def _round_least(values: Array, rho: Array) -> tuple[float, float]:
@@ -82,9 +89,8 @@ def _round_crossing(values: Array, rho: Array) -> tuple[float, float] | None:
 
 def _crowded(converging: Array, fastest: float, edge: float | None, *, geometric: bool) -> Array:
     low, high = converging[0], edge if edge and edge > fastest else converging[-1]
-    eased = (1 - np.cos(np.linspace(0, math.pi, 48))) / 2
     if not geometric:
-        return np.append(low + (fastest - low) * eased[:-1], fastest + (high - fastest) * eased)
+        return np.append(low + (fastest - low) * EASED[:-1], fastest + (high - fastest) * EASED)
     rising = fastest * max(low / fastest, 1e-5) ** (ZOOM**2)
-    falling = fastest * (high / fastest) ** np.append(eased, 1 - np.geomspace(1e-3, 1e-5, 4))
-    return np.sort(np.append(rising[1:], falling))
+    falling = fastest * (high / fastest) ** EASED
+    return np.append(rising[1:], falling)

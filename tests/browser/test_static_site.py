@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from driving import EXPORT, hosting
+from manual import write_tutorial_method
 from saddle_playground.race.presets import PRESETS
 
 LINK = (
@@ -97,6 +98,12 @@ def test_in_a_small_sandboxed_cross_origin_frame(host, course, new_window):
     race.problems[:] = [
         each for each in race.problems if not re.search("Download is disallowed|Clipboard API", each)
     ]
+
+
+def test_a_users_method_is_exported(host, course, new_window, tmp_path):
+    subprocess.run([*EXPORT, course / "own", "--methods", write_tutorial_method(tmp_path)], check=True)
+    race = new_window().go(f"{host.url}my%20course/own/").type("Negative momentum: beta", 0)
+    assert race.table()["Negative momentum"]["Robustness J"] == race.table()["GDA"]["Robustness J"] == "1.461"
 
 
 def test_the_example_course_page(host, new_window):

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import socket
@@ -5,11 +6,12 @@ import subprocess
 import sys
 import zipfile
 
+import psutil
 import pytest
 
 from driving import COMMAND, serving
 from manual import ROOT, write_tutorial_method
-from saddle_playground.panel_host.server import allowed_origins
+from saddle_playground.panel_host.server import allowed_origins, announce
 
 
 def run(*arguments, encoding="utf-8"):
@@ -91,12 +93,18 @@ print(*{"scipy", "panel", "bokeh", "holoviews", "pandas"} & set(sys.modules))
 
 
 def test_the_server_listens_on_loopback_alone():
-    import psutil
-
     with serving() as server:
         sockets = psutil.Process(server.process.pid)
         sockets = [each for process in (sockets, *sockets.children()) for each in process.net_connections()]
         assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_public_address_is_announced_with_a_qr_code_that_any_console_can_show(monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", console)
+    announce(["http://192.168.1.4:5006/"])
+    address, *code = console.buffer.getvalue().decode("ascii").splitlines()
+    assert address == "Students open http://192.168.1.4:5006/" and len(code) > 25
 
 
 def test_origins_are_listed_and_never_all():

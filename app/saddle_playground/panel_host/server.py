@@ -54,7 +54,7 @@ def serve(
     local = f"http://localhost:{port}/"
     print(f"Saddle Playground is at {local} (Ctrl+C stops it)", flush=True)
     if public or share:
-        _announce([public] if public else [f"http://{address}:{port}/" for address in neighbours])
+        announce([public] if public else [f"http://{address}:{port}/" for address in neighbours])
     if browser:
         webbrowser.open(local)
     server.io_loop.start()
@@ -88,7 +88,7 @@ def network_addresses() -> list[str]:
     return sorted(found, key=lambda address: address.startswith(("172.", "169.254.")))
 
 
-def _announce(addresses: Sequence[str]) -> None:
+def announce(addresses: Sequence[str]) -> None:
     import segno
 
     print("Students open", " or ".join(addresses))
