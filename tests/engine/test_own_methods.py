@@ -11,7 +11,7 @@ from saddle_playground.own_methods import load_methods
 GAME = se.QuadraticGame(2, 0.2)
 
 
-def with_x_step(move, **attributes):
+def with_x_step(move):
     """GDA, but x moves by `move(self, oracle, gradient, memory) -> (change, memory)`."""
 
     @dataclass(frozen=True, kw_only=True)
