@@ -76,7 +76,7 @@ def _try_out(kind: type[se.Method]) -> None:
             and field.default is field.default_factory is dataclasses.MISSING
         ):
             raise TypeError(f"declare {field.name} with se.parameter(default, low=..., high=...)")
-    method = kind(**{name: declared.default for name, declared in kind.parameters().items()})
+    method = kind.at_defaults()
     game = se.QuadraticGame(coupling=1, curvature=0.1)
     se.analyze(game, method)
     se.simulate(game, method, steps=20, noise=0.1)

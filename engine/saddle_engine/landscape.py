@@ -76,7 +76,7 @@ class Landscape:
         self.declared = dict(sorted(kind.parameters().items(), key=lambda item: item[0] != "stepsize"))
         if len(self.declared) > MOST_PARAMETERS:
             raise ValueError(f"kind {kind.name} has more than {MOST_PARAMETERS} parameters to search")
-        require_game_and_method(game, at_defaults(kind))
+        require_game_and_method(game, kind.at_defaults())
         if not all(is_linear(game, method) for method in _across_ranges(kind)):
             raise NotExact(f"kind {kind.name} is not linear and time-invariant, so its ρ and J are not exact")
         self._chunk = 1 if objective else 1 + 4096 // sum(game.sizes) ** 2
@@ -151,13 +151,9 @@ def finish(work: Work[T]) -> T:
         return end.value
 
 
-def at_defaults(kind: type[Method]) -> Method:
-    return kind(**{name: declared.default for name, declared in kind.parameters().items()})
-
-
 def _across_ranges(kind: type[Method]) -> list[Method]:
     """A step may be linear at its defaults alone, as when a sign term is switched off there."""
-    usual = at_defaults(kind)
+    usual = kind.at_defaults()
     if is_built_in(usual):
         return [usual]
     others = {name: each for name, each in kind.parameters().items() if name != "stepsize"}

@@ -79,6 +79,10 @@ class Method(ABC):
         """Those that get a slider and that searches tune: all but the optional ones."""
         return {name: each for name, each in cls.declarations().items() if each.default is not None}
 
+    @classmethod
+    def at_defaults(cls) -> Self:
+        return cls(**{name: declared.default for name, declared in cls.parameters().items()})
+
     @property
     def settings(self) -> dict[str, Value]:
         """The value of each declared parameter that has one."""

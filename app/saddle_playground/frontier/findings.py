@@ -65,7 +65,7 @@ class Findings:
 
     def __init__(self, roster: Roster, state: FrontierState) -> None:
         self.roster, self.state, self.game = roster, state, game_of(state)
-        shown = [key for key in roster.kinds if key in (*state.methods, state.method)]
+        shown = roster.in_order(*state.methods, state.method)
         self.rows = {key: self._row(roster.styles[key], roster.kinds[key]) for key in shown}
         self.chosen = self.rows[state.method]
         self.slowest = 1 - 1 / decades(1, max(1e4, 1.5 / (1 - state.rate)))[1]

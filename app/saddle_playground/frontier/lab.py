@@ -137,7 +137,7 @@ def _settle(roster: Roster, state: FrontierState, edited: Collection[str]) -> Fr
     if "methods" in edited and state.method not in state.methods and "method" not in edited:
         state = state.replace(method=state.methods[-1])
     elif "method" in edited:
-        state = state.replace(methods=tuple(k for k in roster.kinds if k in (*state.methods, state.method)))
+        state = state.replace(methods=roster.in_order(*state.methods, state.method))
     return settle_game(state, edited)
 
 

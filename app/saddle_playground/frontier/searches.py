@@ -12,7 +12,7 @@ import numpy as np
 import saddle_engine as se
 from saddle_engine.arguments import Array
 from saddle_engine.certificate import explicit
-from saddle_engine.landscape import MOST_PARAMETERS, PAUSE_SECONDS, Landscape, Work, at_defaults
+from saddle_engine.landscape import MOST_PARAMETERS, PAUSE_SECONDS, Landscape, Work
 from saddle_engine.pareto import designing, tracing
 from saddle_engine.polynomials import LARGEST_ORDER
 from saddle_engine.probing import pieces, probe
@@ -76,7 +76,7 @@ def plan_for(game: se.QuadraticGame, kind: type[se.Method], per_gradient: bool) 
         landscape = Landscape(game, kind, per_gradient=per_gradient)
     except se.NotExact:
         return f"{NOT_EXACT}: the step is not linear"
-    method, seconds = at_defaults(kind), 0.0
+    method, seconds = kind.at_defaults(), 0.0
     for piece in pieces(game, method):
         order = probe(piece, method).A.shape[-1]
         each = 2e-7 if order <= LARGEST_ORDER else 3e-7 * order**2 * max(1, order / 40)

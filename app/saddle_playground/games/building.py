@@ -72,7 +72,7 @@ def settle_game(state: S, edited: Collection[str]) -> S:
 
 def race_this(roster: Roster, state: MatrixState, method: se.Method) -> Outcome:
     """Go to the race with this method's parameters. The race is scalar, and takes the strongest coupling."""
-    methods = tuple(key for key in roster.kinds if key in (*state.methods, method.key))
+    methods = roster.in_order(*state.methods, method.key)
     values = {name: getattr(state, name) for name in RACE_FIELDS} | roster.values(method)
     values |= {"tuning": "shared", "methods": methods}
     if state.game == "scalar":

@@ -43,6 +43,10 @@ class Roster:
         default = (*MAIN_METHODS, *(kind.key for kind in self.own))
         return state.extended({"methods": declare(default, methods), **sliders})
 
+    def in_order(self, *keys: str) -> tuple[str, ...]:
+        """Each once, as a state's `methods` lists them."""
+        return tuple(key for key in self.kinds if key in keys)
+
     def method(self, key: str, state: State) -> se.Method:
         kind = self.kinds[key]
         names = {name: self.field_name(key, name) for name in kind.declarations()}

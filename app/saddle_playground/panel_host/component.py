@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, ClassVar
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 import panel as pn
 import param
@@ -102,7 +102,7 @@ class Race(pn.viewable.Viewer):
         return self._bridge
 
     def _follow_page(self, reply: Reply) -> None:
-        self._texts = dict(parse_qsl(reply["query"], keep_blank_values=True))
+        self._texts = dict(reply["values"])
         self.param.update(
             {
                 name: float(self._texts[name])

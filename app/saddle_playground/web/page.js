@@ -106,7 +106,6 @@ export class Page {
     this.layout = layout
     this.showing = [lab, values.theme]
     this.root.dataset.theme = values.theme
-    this.root.dataset.lab = lab
     this.screen = new Screen(this, layout, JSON.parse(figures))
     this.screen.openDrawer(drawerWasOpen)
     this.root.append(this.screen.element)

@@ -28,7 +28,7 @@ def tuned(
     SAPD also gets its momentum, and SAPD+ its γ and μ̂. Other parameters stay as they are.
     """
     if inspect.isclass(method) and issubclass(method, Method):
-        method = method(**{name: declared.default for name, declared in method.parameters().items()})
+        method = method.at_defaults()
     require_instance("method", method, Method, "SAPD")
     require_instance("problem", problem, LearningProblem, "DoubleWell()")
     assert isinstance(method, Method)
