@@ -186,3 +186,14 @@ if sys.platform == "linux":
 runpy.run_path({__file__!r})["refuse_everything_past_its_limit"]()
 """
     assert int(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT / "tests", timeout=300)) > 100
+
+
+def test_loading_a_matrix_file_keeps_another_labs_upload():
+    visitor = Visitor("lab=learning&preset=rare-class")
+    uploaded = visitor.ask("upload", part=part("file", (ROOT / "assets" / "bearings.csv").read_bytes()))[
+        "values"
+    ]
+    visitor.ask("open", to="risk")
+    assert not visitor.ask("upload", part=part("k", b"1 2\n3 4"))["errors"]
+    back = visitor.ask("open", to="learning")
+    assert (back["values"], back["errors"]) == (uploaded, {})

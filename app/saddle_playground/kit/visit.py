@@ -12,7 +12,7 @@ from ..catalogue import Catalogue
 from ..own_methods import mistake
 from . import links
 from .assets import asset
-from .fields import Choice, Number, quoted, simplified
+from .fields import Choice, Number, Upload, quoted, simplified
 from .frame import Frame
 from .lab import Lab, Preset
 from .state import Refusal, State
@@ -181,7 +181,8 @@ class Visit:
         if text is None:
             return now
         move = self._edit(now, {part["field"]: text})
-        self.uploads.keep_only(move.state.texts().values())
+        if isinstance(now.state.fields()[part["field"]], Upload):  # a text box's file replaces no stored one
+            self.uploads.keep_only(move.state.texts().values())
         return move
 
     def _about_state(self, move: Move) -> Reply:
