@@ -1,0 +1,31 @@
+"""Links that Share wrote in release 0.1.0, with the tables that they showed. They must open for ever."""
+
+import json
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+
+from visiting import Visitor
+
+STORED = json.loads((Path(__file__).parents[1] / "links_v1.json").read_text("utf-8"))
+WORDING = {"Verdict", "In words"}
+
+
+def name_of(stored):
+    return "{lab}-{preset}".format(**dict(parse_qsl(stored["query"], keep_blank_values=True)))
+
+
+@pytest.mark.parametrize("stored", STORED, ids=name_of)
+def test_a_released_link_opens_with_the_same_settings_noise_and_figures(stored):
+    visitor = Visitor(stored["query"])
+    settings = dict(parse_qsl(stored["query"], keep_blank_values=True))
+    assert (settings.pop("v"), settings.pop("lab")) == ("1", visitor.page["lab"])
+    assert {name: visitor.page["values"][name] for name in settings} == settings
+    assert not visitor.page["notices"]
+
+    (table,) = stored["tables"]
+    headings = table["columns"][1:]
+    for label, *cells in table["rows"]:
+        figures = {name: cell for name, cell in zip(headings, cells, strict=True) if name not in WORDING}
+        assert {name: visitor.table[label][name] for name in figures} == figures, label
