@@ -8,9 +8,9 @@ import time
 from itertools import pairwise
 from statistics import median
 
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.kit.fields import Choice, Choices, Flag, Number
-from saddle_playground.panel_host.worker import share_the_processor
+from saddle_playground.framework.fields import Choice, Choices, Flag, Number
+from saddle_playground.hosts.panel.worker import share_the_processor
+from saddle_playground.labs.catalogue import Catalogue
 
 ALL = "gda,extragradient,sapd,alternating,optimistic"
 LARGE = {

@@ -6,7 +6,7 @@ from scipy.linalg import solve_discrete_lyapunov
 from timing import baseline_seconds, report, seconds
 
 import saddle_engine as se
-from saddle_engine.probing import probe
+from saddle_engine.exact.probing import probe
 
 
 def scipy_loop(game, method):

@@ -14,7 +14,7 @@ from timing import baseline_seconds, latency, report, seconds
 
 import saddle_engine as se
 from driving import serving
-from saddle_playground.catalogue import Catalogue
+from saddle_playground.labs.catalogue import Catalogue
 
 RANDOM = np.random.default_rng(7)
 GAMES = {

@@ -23,9 +23,9 @@ from threadpoolctl import threadpool_limits
 from timing import report, seconds
 
 from saddle_engine import learning
-from saddle_playground.catalogue import Catalogue
 from saddle_playground.cli import main
-from saddle_playground.kit.fields import File
+from saddle_playground.framework.fields import File
+from saddle_playground.labs.catalogue import Catalogue
 
 LEAST_OBJECTIVES = {1: 0.196596034, 10: 0.171193184, 0.1: 0.384180697}
 """On the bean data, by the penalty λ."""

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from timing import HERE, report, seconds, serving_baseline
 
 from driving import COMMAND, EXPORT, Playground, hosting, launch, serving
-from saddle_playground.catalogue import LABS
+from saddle_playground.labs.catalogue import LABS
 from slider_latency import WATCH_CANVASES
 
 BARE_PYODIDE = """<script>

@@ -13,7 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import expect
 
-from saddle_playground.static_site.runtime import HOSTED_RELEASE
+from saddle_playground.hosts.static.runtime import HOSTED_RELEASE
 
 COMMAND = [sys.executable, "-m", "saddle_playground"]
 EXPORT = [*COMMAND, "export", *([] if shutil.which("npm") else ["--runtime", HOSTED_RELEASE])]

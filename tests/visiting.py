@@ -2,9 +2,9 @@
 
 import json
 
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.kit.visit import Visit
-from saddle_playground.kit.wire import Packer
+from saddle_playground.hosts.visit import Visit
+from saddle_playground.hosts.wire import Packer
+from saddle_playground.labs.catalogue import Catalogue
 
 
 class Visitor:

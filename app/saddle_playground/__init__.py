@@ -8,6 +8,6 @@ __all__ = ["Race", "page"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .panel_host import component
+    from .hosts.panel import component
 
     return getattr(component, name)

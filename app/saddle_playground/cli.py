@@ -9,14 +9,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .kit.terminal import SPELL_OUT
+from .commands.terminal import SPELL_OUT
 
 COMMANDS = {
-    "race": ("race", "print the race's table"),
-    "export": ("static_site", "write the race as a static site that needs no server"),
-    "fit": ("learning", "robust learning on a CSV file"),
+    "race": "print the race's table",
+    "export": "write the race as a static site that needs no server",
+    "fit": "robust learning on a CSV file",
 }
-"""The package whose `command.py` has each one's options, and its help."""
+"""Each has a module of its name in `commands`."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -67,10 +67,10 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     )
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
-    for name, (package, job) in COMMANDS.items():
+    for name, job in COMMANDS.items():
         command = commands.add_parser(name, help=job, allow_abbrev=False)
         if name in arguments:
-            importlib.import_module(f"{__package__}.{package}.command").add_options(command)
+            importlib.import_module(f"{__package__}.commands.{name}").add_options(command)
     return parser
 
 
@@ -81,8 +81,8 @@ def _port(text: str) -> int:
 
 
 def _serve(options: argparse.Namespace) -> None:
-    from .own_methods import load_methods
-    from .panel_host.server import serve
+    from .framework.own_methods import load_methods
+    from .hosts.panel.server import serve
 
     serve(
         options.port,

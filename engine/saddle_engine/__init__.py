@@ -3,21 +3,21 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .analysis import Analysis, analyze
-from .games import QuadraticGame
-from .method import Method, parameter
-from .methods import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA
-from .oracle import Oracle, Problem
+from .core.method import Method, parameter
+from .core.oracle import Oracle, Problem
+from .exact.analysis import Analysis, analyze
+from .games.quadratic import QuadraticGame
+from .methods.steps import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA
 from .simulation import Run, iterate, simulate
-from .sweeps import Sweep, fastest, sweep
+from .tuning.sweeps import Sweep, fastest, sweep
 
 if TYPE_CHECKING:
     from . import descent, learning
-    from .certificate import Certificate, best_certified_rate, certified_sapd, certify
     from .descent import projective_descent
-    from .pareto import Frontier, NotExact, OutOfReach, design, frontier
-    from .risk import TailRisk, measured_risk, tail_risk
-    from .risk_design import least_risk, risk_frontier
+    from .risk.design import least_risk, risk_frontier
+    from .risk.measures import TailRisk, measured_risk, tail_risk
+    from .tuning.certificate import Certificate, best_certified_rate, certified_sapd, certify
+    from .tuning.design import Frontier, NotExact, OutOfReach, design, frontier
 
 __all__ = [
     "GDA",
@@ -59,7 +59,7 @@ __all__ = [
 ]
 
 # What the race does not need loads on first use: the command line and the static site wait for every module.
-_LATER = ("pareto", "certificate", "risk", "risk_design", "descent", "learning")
+_LATER = ("tuning.design", "tuning.certificate", "risk.measures", "risk.design", "descent", "learning")
 
 
 def __getattr__(name: str) -> Any:

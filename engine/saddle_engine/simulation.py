@@ -9,15 +9,15 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .analysis import require_game_and_method
-from .arguments import Array, finite_array, finite_number, whole_number
-from .games import LinearProblem
-from .linearity import is_linear
-from .method import Method
-from .noise import Draw, sampler
-from .oracle import Oracle
-from .probing import LinearStep, is_built_in, pieces, probe
-from .propagation import mark_overflow, mean_squares, noisy_paths, window_variance
+from .core.arguments import Array, finite_array, finite_number, whole_number
+from .core.method import Method
+from .core.noise import Draw, sampler
+from .core.oracle import Oracle
+from .exact.analysis import require_game_and_method
+from .exact.linearity import is_linear
+from .exact.probing import LinearStep, is_built_in, pieces, probe
+from .exact.propagation import mark_overflow, mean_squares, noisy_paths, window_variance
+from .games.linear import LinearProblem
 
 MOST_DISTANCES = 2 * 10**8
 MOST_PATH_ENTRIES = 4 * 10**6

@@ -10,8 +10,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from driving import COMMAND, PHONE, free_port, panel_serve, serving
-from saddle_playground.catalogue import LABS, Catalogue
-from saddle_playground.tour import TOUR
+from saddle_playground.labs.catalogue import LABS, Catalogue
+from saddle_playground.labs.tour import TOUR
 
 ROOT = Path(__file__).parents[2]
 WCAG = {"runOnly": {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}}

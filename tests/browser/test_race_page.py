@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from driving import PHONE
-from saddle_playground.race.presets import PRESETS
+from saddle_playground.labs.race.presets import PRESETS
 
 SLIDERS = ["Coupling", "Curvature", "Stepsize", "Momentum", "Noise"]
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from saddle_playground.catalogue import LABS
+from saddle_playground.labs.catalogue import LABS
 from visiting import Visitor
 
 SEED = int(os.environ.get("RANDOM_USE_SEED", "0"))

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from driving import EXPORT, hosting
 from manual import write_tutorial_method
-from saddle_playground.race.presets import PRESETS
+from saddle_playground.labs.race.presets import PRESETS
 
 LINK = (
     "coupling=1,7&curvature=0.2&seed=11&x0=-1&steps=400&methods=gda,sapd,optimistic&eigenvalues=1&theme=dark"

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import saddle_engine as se
 from references import REFERENCE, game_of, method_of, sapd_matrices, scipy_analysis
-from saddle_engine.polynomials import by_polynomial
-from saddle_engine.probing import LinearStep
+from saddle_engine.exact.polynomials import by_polynomial
+from saddle_engine.exact.probing import LinearStep
 
 every_method = pytest.mark.parametrize("kind", se.METHODS)
 

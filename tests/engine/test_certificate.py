@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import saddle_engine as se
-from saddle_engine.certificate import least_load
+from saddle_engine.tuning.certificate import least_load
 
 
 def random_game(seed):

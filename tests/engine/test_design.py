@@ -5,9 +5,9 @@ from scipy.optimize import differential_evolution
 import saddle_engine as se
 from designed_methods import Damped, Dials, Fixed, Signs
 from references import METHOD_BY_KEY, REFERENCE, game_of, sapd_matrices, scipy_analysis
-from saddle_engine.landscape import finish
-from saddle_engine.pareto import designing, rounded_up
-from saddle_engine.search import ROUGH
+from saddle_engine.tuning.design import designing, rounded_up
+from saddle_engine.tuning.landscape import finish
+from saddle_engine.tuning.search import ROUGH
 
 GAME = se.QuadraticGame(1, 0.5)
 GAMES = {

@@ -6,7 +6,7 @@ import pytest
 
 import saddle_engine as se
 from manual import write_tutorial_method
-from saddle_playground.own_methods import load_methods
+from saddle_playground.framework.own_methods import load_methods
 
 GAME = se.QuadraticGame(2, 0.2)
 

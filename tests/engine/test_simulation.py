@@ -5,7 +5,7 @@ import pytest
 
 import saddle_engine as se
 from references import REFERENCE, game_of, method_of
-from saddle_engine.noise import stream
+from saddle_engine.core.noise import stream
 
 every_method = pytest.mark.parametrize("kind", se.METHODS)
 GAME = se.QuadraticGame(1, 0.25)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from saddle_playground.learning import sheet
-from saddle_playground.learning.labelled import label_column, labelled, positive_class
-from saddle_playground.learning.sheet import read_sheet
+from saddle_playground.parsing import sheet
+from saddle_playground.parsing.labelled import label_column, labelled, positive_class
+from saddle_playground.parsing.sheet import read_sheet
 
 HEADER = ["Größe", "mass", "colour", "class"]
 ROWS = [

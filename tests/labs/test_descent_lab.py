@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.descent.cast import EXAMPLES, STYLES
-from saddle_playground.descent.presets import PRESETS
-from saddle_playground.kit import pacing
-from saddle_playground.kit.wire import Packer
+from saddle_playground.framework import pacing
+from saddle_playground.hosts.wire import Packer
+from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.labs.descent.examples import EXAMPLES, STYLES
+from saddle_playground.labs.descent.presets import PRESETS
 from visiting import Visitor
 
 LAB = Catalogue().lab("descent")

@@ -8,8 +8,8 @@ import pytest
 
 import saddle_engine as se
 from designed_methods import Dials, Fixed, Signs
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.frontier.presets import PRESETS
+from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.labs.frontier.presets import PRESETS
 from visiting import Visitor
 
 CATALOGUE = Catalogue()

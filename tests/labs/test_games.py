@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import saddle_engine as se
-from saddle_playground.games import MatrixState, game_of, start_of
+from saddle_playground.labs.shared.games import game_of, start_of
+from saddle_playground.labs.shared.matrix_state import MatrixState
 from visiting import Visitor
 
 QUICK = "lab=risk&runs=50&steps=20&iteration=20"

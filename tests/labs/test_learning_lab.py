@@ -12,13 +12,13 @@ import numpy as np
 import pytest
 
 import saddle_engine as se
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.kit import pacing
-from saddle_playground.kit.fields import File, Number
-from saddle_playground.kit.wire import Packer
-from saddle_playground.learning import data_pictures, own_data
-from saddle_playground.learning.presets import PRESETS
-from saddle_playground.learning.state import PROBLEMS
+from saddle_playground.framework import pacing
+from saddle_playground.framework.fields import File, Number
+from saddle_playground.hosts.wire import Packer
+from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.labs.learning import own_data, plot_data
+from saddle_playground.labs.learning.presets import PRESETS
+from saddle_playground.labs.learning.state import PROBLEMS
 from visiting import Visitor
 
 LAB = Catalogue().lab("learning")
@@ -198,7 +198,7 @@ def test_the_drawn_boundaries_are_exact(features):
     labels = table.sum(axis=1) + random.normal(size=60) > 0.5
     text = "\n".join(",".join(map(str, [*row, int(label)])) for row, label in zip(table, labels, strict=True))
     fits = last_frame(with_file(text, penalty=0.2)).facts.fits
-    picture, data = data_pictures.points(fits), fits.rows.fitted
+    picture, data = plot_data.points(fits), fits.rows.fitted
     points, order = picture["rows"]["data"], np.argsort(data.labels, kind="stable")
     for name, x in (("robust", fits.robust.x), ("ordinary", fits.ordinary)):
         (x0, x1), (y0, y1) = picture[name]["data"]["xs"][0], picture[name]["data"]["ys"][0]

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from manual import ROOT
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.tour import TOUR
+from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.labs.tour import TOUR
 from visiting import Visitor
 
 STATIC_SITE = Catalogue(["race"])

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.kit import links
+from saddle_playground.framework import links
+from saddle_playground.labs.catalogue import Catalogue
 from visiting import Visitor
 
 RACE = Catalogue().lab("race")

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from saddle_playground.games.matrices import LONGEST_SIDE, LONGEST_TEXT, read_matrix
+from saddle_playground.parsing.matrices import LONGEST_SIDE, LONGEST_TEXT, read_matrix
 
 MATRICES = arrays(float, array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.floats(-1e6, 1e6))
 

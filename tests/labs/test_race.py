@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import saddle_engine as se
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.kit.formatting import number, rate
-from saddle_playground.race.presets import PRESETS
+from saddle_playground.framework.formatting import number, rate
+from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.labs.race.presets import PRESETS
 from visiting import Visitor
 
 RACE = Catalogue().lab("race")

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import saddle_engine as se
-from saddle_playground.catalogue import Catalogue
-from saddle_playground.kit.fields import Number
-from saddle_playground.kit.formatting import number
-from saddle_playground.risk.presets import PRESETS
+from saddle_playground.framework.fields import Number
+from saddle_playground.framework.formatting import number
+from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.labs.risk.presets import PRESETS
 from visiting import Visitor
 
 QUICK = "lab=risk&runs=400&steps=30&iteration=30"
@@ -172,7 +172,7 @@ def test_the_largest_request_starts_with_exact_figures_and_progress():
 def test_a_long_ensemble_keeps_the_chosen_step(monkeypatch):
     values = {"steps": 400, "iteration": 333, "runs": 200}
     whole = last_frame(**values).tables
-    monkeypatch.setattr("saddle_playground.risk.ensembles.MOST_KEPT", 0)
+    monkeypatch.setattr("saddle_playground.labs.risk.ensembles.MOST_KEPT", 0)
     frame = last_frame(**values)
     assert frame.tables == whole and len(frame.facts.samples["gaussian"].ensemble.steps) < 130
 

@@ -11,11 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from manual import ROOT, write_tutorial_method
-from saddle_playground.catalogue import LABS, Catalogue
-from saddle_playground.kit.fields import Number, Text, Upload
-from saddle_playground.kit.visit import Visit
-from saddle_playground.own_methods import load_methods
-from saddle_playground.panel_host.worker import Worker
+from saddle_playground.framework.fields import Number, Text, Upload
+from saddle_playground.framework.own_methods import load_methods
+from saddle_playground.hosts.panel.worker import Worker
+from saddle_playground.hosts.visit import Visit
+from saddle_playground.labs.catalogue import LABS, Catalogue
 from visiting import Visitor
 
 

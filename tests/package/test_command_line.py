@@ -11,7 +11,7 @@ import pytest
 
 from driving import COMMAND, serving
 from manual import ROOT, write_tutorial_method
-from saddle_playground.panel_host.server import allowed_origins, announce
+from saddle_playground.hosts.panel.server import allowed_origins, announce
 
 
 def run(*arguments, encoding="utf-8"):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from manual import PAGES, ROOT, code_blocks
-from saddle_playground.catalogue import LABS, Catalogue
+from saddle_playground.labs.catalogue import LABS, Catalogue
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if code_blocks(page)], ids=lambda page: page.name)

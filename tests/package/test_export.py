@@ -6,7 +6,7 @@ import pytest
 
 from driving import EXPORT, hosting
 from saddle_playground.cli import main
-from saddle_playground.static_site import runtime
+from saddle_playground.hosts.static import runtime
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, whole_number
-from ..methods import GDA
+from ..core.arguments import Array, whole_number
+from ..methods.steps import GDA
 from .first_order import Nesterov, textbook
 from .functions import Function
 

@@ -4,10 +4,10 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
-from ..arguments import Array
-from ..method import STEPSIZE, Method, Step, Value, parameter
-from ..methods import GDA
-from ..oracle import Oracle
+from ..core.arguments import Array
+from ..core.method import STEPSIZE, Method, Step, Value, parameter
+from ..core.oracle import Oracle
+from ..methods.steps import GDA
 from .functions import Function, Quadratic
 
 USUAL_MOMENTUM = 0.9

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, finite_array, finite_number, whole_number
-from ..games import LinearProblem, Piece, ScalarGames
+from ..core.arguments import Array, finite_array, finite_number, whole_number
+from ..games.linear import LinearProblem, Piece, ScalarGames
 
 
 class Function(ABC):

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import Array, require_instance
-from ..method import Method
-from ..noise import sampler
-from ..oracle import Oracle, Problem
+from ..core.arguments import Array, require_instance
+from ..core.method import Method
+from ..core.noise import sampler
+from ..core.oracle import Oracle, Problem
 
 NO_Y = np.empty(0)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import Array, whole_number
-from ..method import Method
+from ..core.arguments import Array, whole_number
+from ..core.method import Method
 from .minimiser import Meter, Minimiser, Point, as_minimiser
 
 RESOLUTION = 1e-12

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, finite_number, require_instance, whole_number
-from ..method import Method
+from ..core.arguments import Array, finite_number, require_instance, whole_number
+from ..core.method import Method
 from .functions import Function
 from .minimiser import Meter, Minimiser, Stalled, Stepped, as_minimiser
 from .projective import Jump

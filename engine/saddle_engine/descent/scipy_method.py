@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, finite_array, finite_number, whole_number
+from ..core.arguments import Array, finite_array, finite_number, whole_number
 from .first_order import GradientDescent
 from .minimiser import Meter, Point, Stalled
 from .projective import Projective

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..arguments import Array, finite_number, whole_number
+from ..core.arguments import Array, finite_number, whole_number
 from .minimiser import Meter, Minimiser, Point, Stalled
 
 SEARCH_FAILED = "line search failed"

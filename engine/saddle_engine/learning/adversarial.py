@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arguments import Array, finite_number
+from ..core.arguments import Array, finite_number
 from . import logistic
 from .data import Dataset
 from .problem import ALL, Constants, RowProblem, Rows

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, finite_array
+from ..core.arguments import Array, finite_array
 from .problem import Constants, LearningProblem
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, finite_array, finite_number, whole_number
+from ..core.arguments import Array, finite_array, finite_number, whole_number
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import Array, finite_array, finite_number
+from ..core.arguments import Array, finite_array, finite_number
 from .problem import Constants, LearningProblem
 
 LEAST_CURVATURE = 1e-100

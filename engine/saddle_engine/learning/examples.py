@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arguments import whole_number
+from ..core.arguments import whole_number
 from .data import Dataset
 
 FITTED_ROWS = 200

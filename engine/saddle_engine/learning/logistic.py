@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arguments import Array, finite_number, require_instance
+from ..core.arguments import Array, finite_number, require_instance
 from .data import Dataset
 
 RIDGE = 0.01

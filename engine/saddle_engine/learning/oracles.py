@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arguments import Array, require_instance, whole_number
-from ..oracle import Oracle
+from ..core.arguments import Array, require_instance, whole_number
+from ..core.oracle import Oracle
 from .problem import ALL, RowProblem, Rows
 
 Block = Callable[[Array, Array, Rows], Array]

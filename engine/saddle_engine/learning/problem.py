@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arguments import Array
-from ..oracle import Problem
+from ..core.arguments import Array
+from ..core.oracle import Problem
 
 Rows = slice | NDArray[np.intp]
 ALL = slice(None)

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import Array, finite_number, require_instance, whole_number
-from ..method import Method
-from ..methods import METHODS
-from ..noise import stream
-from ..oracle import Oracle
+from ..core.arguments import Array, finite_number, require_instance, whole_number
+from ..core.method import Method
+from ..core.noise import stream
+from ..core.oracle import Oracle
+from ..methods.steps import METHODS
 from ..simulation import iterate
 from .double_well import DoubleWell
 from .oracles import MinibatchOracle, VarianceReducedOracle

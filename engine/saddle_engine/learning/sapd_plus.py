@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..arguments import Array, whole_number
-from ..method import Step, Value, parameter
-from ..methods import SAPD
-from ..oracle import Oracle
+from ..core.arguments import Array, whole_number
+from ..core.method import Step, Value, parameter
+from ..core.oracle import Oracle
+from ..methods.steps import SAPD
 
 
 @dataclass(frozen=True, kw_only=True)

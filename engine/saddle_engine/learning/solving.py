@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from ..arguments import Array, finite_number, require_instance
-from ..methods import SAPD
-from ..oracle import Oracle
+from ..core.arguments import Array, finite_number, require_instance
+from ..core.oracle import Oracle
+from ..methods.steps import SAPD
 from ..simulation import iterate
 from .problem import RowProblem
 from .sapd_plus import SAPDPlus

@@ -4,9 +4,9 @@ import dataclasses
 import inspect
 import math
 
-from ..arguments import finite_number, require_instance
-from ..method import Method
-from ..methods import GDA, SAPD, Extragradient
+from ..core.arguments import finite_number, require_instance
+from ..core.method import Method
+from ..methods.steps import GDA, SAPD, Extragradient
 from .problem import Constants, LearningProblem
 from .sapd_plus import SAPDPlus
 

@@ -1,0 +1,1 @@
+"""What a lab declares. Only `figures` needs more than NumPy."""

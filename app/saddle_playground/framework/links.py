@@ -1,0 +1,88 @@
+"""States to and from the query of a link, and the snippet that embeds one."""
+
+import html
+import ipaddress
+from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
+
+from saddle_playground.parsing.text import quoted
+
+from .fields import Upload
+from .lab import Lab
+from .state import State
+
+VERSION = "1"
+LONGEST_QUERY = 20_000
+LONGEST_VALUE = 1500
+"""Once encoded. Web servers refuse long addresses, so a longer value stays out of links."""
+
+
+def read_query(query: str) -> tuple[dict[str, str], list[str]]:
+    """Each parameter's text by its lower-case name, and notices about the link as a whole."""
+    if len(query) > LONGEST_QUERY:
+        return {}, [f"The link is longer than the limit of {LONGEST_QUERY:,} characters, so it was ignored."]
+    pairs = parse_qsl(query.removeprefix("?"), keep_blank_values=True)
+    # A link copied out of HTML source has &amp; between its parameters.
+    texts = {name.strip().lower().removeprefix("amp;"): text for name, text in pairs}
+    version = texts.pop("v", VERSION).strip()
+    newer = f"Link parameter v: format {quoted(version)} is unknown here, so the picture may differ."
+    return texts, [] if version == VERSION else [newer]
+
+
+def write_query(lab: Lab, state: State) -> tuple[str, list[str]]:
+    """Every value spelled out, so that a link outlives the defaults; and the names of what does not fit."""
+    parts, left_out = [f"v={VERSION}&lab={lab.key}"], []
+    for name, text in state.texts().items():
+        field, part = state.fields()[name], urlencode({name: text[: LONGEST_VALUE + 1]}, safe=",")
+        if not isinstance(field, Upload) and len(part) <= LONGEST_VALUE:
+            parts.append(part)
+        elif text and field.shown(state):
+            left_out.append(name)
+    if left_out:
+        parts.append(f"omitted={','.join(left_out)}")
+    return "&".join(parts), left_out
+
+
+def share(lab: Lab, state: State, address: str) -> dict[str, str]:
+    """The link to a state on the site at `address`, its snippet, and what the sharer should know."""
+    try:
+        site, reach = read_address(address)
+    except ValueError as error:
+        return {"link": "", "snippet": "", "warning": str(error)}
+    query, left_out = write_query(lab, state)
+    link = f"{site}?{query}"
+    snippet = (
+        f'<iframe src="{html.escape(link)}" title="Saddle Playground" width="100%" height="680" '
+        'style="border: 0" allow="clipboard-write" loading="lazy"></iframe>'
+    )
+    warnings = [f"This link works only on {reach}. Enter the site's public address above."] if reach else []
+    warnings += [
+        f"The link leaves out your upload ({state.fields()[name].label}): send it separately."
+        for name in left_out
+    ]
+    return {"link": link, "snippet": snippet, "warning": " ".join(warnings)}
+
+
+def read_address(address: str) -> tuple[str, str]:
+    """The site's address without a query and, unless it is public, where it can be reached."""
+    address = address.strip()
+    try:
+        parts = urlsplit(address if "://" in address else f"https://{address}")
+        valid = (
+            parts.scheme in ("http", "https") and parts.port != 0 and not any(map(str.isspace, parts.netloc))
+        )
+    except ValueError:
+        valid = False
+    if not valid or not parts.hostname:
+        raise ValueError(f"{quoted(address)} is not a web address such as https://example.edu/saddle/.")
+    site = urlunsplit((parts.scheme, parts.netloc, parts.path.replace(" ", "%20") or "/", "", ""))
+    return site, _reach(parts.hostname)
+
+
+def _reach(host: str) -> str:
+    try:
+        ip = ipaddress.ip_address(host)
+    except ValueError:
+        local, nearby = host.rpartition(".")[2] == "localhost", host.endswith(".local") or "." not in host
+    else:
+        local, nearby = ip.is_loopback or ip.is_unspecified, ip.is_private
+    return "this computer" if local else "this network" if nearby else ""

@@ -1,0 +1,76 @@
+"""The saddle-point methods on offer, the built-in ones and the user's, and how a state sets them up."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import saddle_engine as se
+from saddle_engine.core.method import Parameter
+
+from .fields import Choices, Number
+from .state import State, declare
+from .styles import Style
+
+S = TypeVar("S", bound=State)
+MAIN_METHODS = ("gda", "extragradient", "sapd")
+
+
+class Registry:
+    """Every method shares the Stepsize slider. Any other parameter of a user's method gets its own."""
+
+    def __init__(self, own: Sequence[type[se.Method]] = ()) -> None:
+        self.own = tuple(own)
+        self.kinds = {kind.key: kind for kind in (*se.METHODS, *own)}
+        if len(self.kinds) < len(se.METHODS) + len(own):
+            raise ValueError(f"two methods have the same key: {[kind.key for kind in (*se.METHODS, *own)]}")
+        self.styles = {key: Style.numbered(kind.name, i) for i, (key, kind) in enumerate(self.kinds.items())}
+        self.own_parameters = {
+            self.field_name(kind.key, name): (f"{kind.name}: {name.replace('_', ' ')}", declared, kind.key)
+            for kind in own
+            for name, declared in kind.parameters().items()
+            if name != "stepsize"
+        }
+
+    def field_name(self, key: str, parameter: str) -> str:
+        """The state's field that holds a method's parameter."""
+        shared = parameter == "stepsize" or self.kinds[key] not in self.own
+        return parameter if shared else f"{key}_{parameter}".lower()
+
+    def extend(self, state: type[S]) -> type[S]:
+        """The state with a `methods` field, and a field for each parameter of the user's methods."""
+        names = {key: kind.name for key, kind in self.kinds.items()}
+        methods = Choices(label="Methods", options=names, help="The methods that take part.")
+        sliders = {name: _slider(*parameter) for name, parameter in self.own_parameters.items()}
+        default = (*MAIN_METHODS, *(kind.key for kind in self.own))
+        return state.extended({"methods": declare(default, methods), **sliders})
+
+    def in_order(self, *keys: str) -> tuple[str, ...]:
+        """Each once, as a state's `methods` lists them."""
+        return tuple(key for key in self.kinds if key in keys)
+
+    def method(self, key: str, state: State) -> se.Method:
+        kind = self.kinds[key]
+        names = {name: self.field_name(key, name) for name in kind.declarations()}
+        return kind(**{name: getattr(state, field) for name, field in names.items() if hasattr(state, field)})
+
+    def values(self, method: se.Method) -> dict[str, Any]:
+        """The state's values that set a method up like this one."""
+        optional = {name: None for name in method.declarations() if type(method) not in self.own}
+        return {self.field_name(method.key, name): v for name, v in (optional | method.settings).items()}
+
+
+def _slider(label: str, declared: Parameter, key: str) -> Any:
+    reach = 1000 * max(abs(declared.low), abs(declared.high))
+    least = declared.low / 1000 if declared.log else -reach
+    if declared.whole:  # usually a count of inner steps, so a large one would stall the server
+        least, reach = declared.low, declared.high
+    field = Number(
+        label=label,
+        symbol=declared.symbol,
+        help=declared.help,
+        slider=(declared.low, declared.high),
+        limits=(least if declared.minimum is None else max(least, declared.minimum), reach),
+        log=declared.log,
+        whole=declared.whole,
+        shown=lambda state: key in state.methods,
+    )
+    return declare(declared.default, field)

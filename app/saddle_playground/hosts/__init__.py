@@ -1,0 +1,1 @@
+"""The conversation with a page, and the two hosts that carry it."""

@@ -1,0 +1,68 @@
+"""What a lab needs that no state changes: its figures, its About text, and the front end's files.
+
+They are made once per process. The static site carries them ready-made, as it has no Bokeh in Python.
+"""
+
+import base64
+import importlib
+import json
+import threading
+from functools import cache
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent
+_rendering = threading.Lock()  # HoloViews keeps global options, and visitors arrive together
+
+
+def asset(lab: str, name: str) -> str:
+    """`name` is "about" for HTML, or a theme for the figures as JSON."""
+    if name == "about":
+        return _about(lab)
+    if lab == "race":
+        return _figures(lab, name)
+    with _rendering:
+        return _figures(lab, name)
+
+
+@cache
+def _figures(lab: str, theme: str) -> str:
+    from bokeh.embed import json_item
+
+    from saddle_playground.framework.figures import THEMES
+
+    figures = importlib.import_module(f"saddle_playground.labs.{lab}.figures").build(THEMES[theme])
+    return json.dumps({name: json_item(fig) for name, fig in figures.items()}, separators=(",", ":"))
+
+
+@cache
+def _about(lab: str) -> str:
+    from latex2mathml.converter import convert
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    def typeset(latex: str, options: dict[str, bool]) -> str:
+        return convert(latex, display="block" if options["display_mode"] else "inline")
+
+    text = "\n".join(
+        (PACKAGE / folder / "about.md").read_text("utf-8") for folder in (f"labs/{lab}", "framework")
+    )
+    html = MarkdownIt().enable("table").use(dollarmath_plugin, renderer=typeset).render(text)
+    return html.replace("<a href=", '<a target="_blank" rel="noreferrer" href=')
+
+
+@cache
+def import_map() -> dict[str, dict[str, str]]:
+    """Every ES module as a data address, so that no host has to serve them: not even a notebook."""
+    return {
+        "imports": {f"playground/{path.name}": as_address(path) for path in sorted(PACKAGE.glob("web/*.js"))}
+    }
+
+
+def as_address(module: Path) -> str:
+    return f"data:text/javascript;base64,{base64.b64encode(module.read_bytes()).decode()}"
+
+
+@cache
+def stylesheet() -> str:
+    names = ("theme", "controls", "layout")
+    return "\n".join((PACKAGE / "web" / f"{name}.css").read_text("utf-8") for name in names)

@@ -1,0 +1,100 @@
+"""Serve the playground to this computer or, when asked, to a class."""
+
+import asyncio
+import socket
+import sys
+import webbrowser
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+import saddle_engine as se
+from saddle_playground.framework.links import read_address
+
+LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    port: int, *, share: bool, public_url: str | None, browser: bool, methods: Sequence[type[se.Method]]
+) -> None:
+    public = read_address(public_url)[0] if public_url else ""
+    neighbours = network_addresses() if share else []
+    if share and not neighbours:
+        raise ValueError("--share found no local network; connect to one, or start a hotspot")
+
+    from panel.io.server import get_server
+    from tornado.ioloop import IOLoop
+
+    from .component import page
+
+    def application() -> object:
+        return page(methods, public or (f"http://{neighbours[0]}:{server.port}/" if share else ""))
+
+    asyncio.set_event_loop(asyncio.new_event_loop())
+    port = port or _free_port()
+    try:
+        server = get_server(
+            application,  # type: ignore[arg-type]
+            port=port,
+            address="0.0.0.0" if share else LOOPBACK,
+            websocket_origin=allowed_origins(port, neighbours, public),
+            title="Saddle Playground",
+            location=False,
+            loop=IOLoop.current(),
+            session_token_expiration=3600,
+            # A session holds nothing worth waiting for: a page that connects late just gets a new one.
+            unused_session_lifetime_milliseconds=2000,
+            check_unused_sessions_milliseconds=1000,
+        )
+    except OSError as error:
+        raise ValueError(
+            f"cannot listen on port {port} ({error.strerror}); choose another with --port"
+        ) from None
+    server.start()
+    local = f"http://localhost:{port}/"
+    print(f"Saddle Playground is at {local} (Ctrl+C stops it)", flush=True)
+    if public or share:
+        announce([public] if public else [f"http://{address}:{port}/" for address in neighbours])
+    if browser:
+        webbrowser.open(local)
+    server.io_loop.start()
+
+
+def allowed_origins(port: int, neighbours: Sequence[str], public: str) -> list[str]:
+    """Only pages that this server itself sent may open a connection to it."""
+    names = [socket.gethostname().lower(), f"{socket.gethostname().lower().partition('.')[0]}.local"]
+    origins = [
+        f"{host}:{port}" for host in ("localhost", LOOPBACK, *neighbours, *(names if neighbours else ()))
+    ]
+    if public:
+        parts = urlsplit(public)
+        # A browser leaves a default port out of its origin, and Bokeh then assumes 80.
+        origins.append(f"{parts.hostname}:{parts.port if parts.port not in (None, 443) else 80}")
+    return origins
+
+
+def network_addresses() -> list[str]:
+    """This computer's IPv4 addresses on local networks, the likeliest first."""
+    import psutil
+
+    running = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    found = [
+        entry.address
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in running and entry.family == socket.AF_INET and not entry.address.startswith("127.")
+    ]
+    # 172.x is usually a virtual network, and 169.254.x one that failed to configure.
+    return sorted(found, key=lambda address: address.startswith(("172.", "169.254.")))
+
+
+def announce(addresses: Sequence[str]) -> None:
+    import segno
+
+    print("Students open", " or ".join(addresses))
+    segno.make(addresses[0], micro=False).terminal(compact=sys.stdout.encoding.lower() == "utf-8")
+    sys.stdout.flush()
+
+
+def _free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as listener:
+        return listener.getsockname()[1]

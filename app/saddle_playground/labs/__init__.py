@@ -1,0 +1,1 @@
+"""One folder per lab. None imports another."""

@@ -1,0 +1,41 @@
+"""The labs that a site offers. Each is imported when it is first opened."""
+
+import importlib
+from collections.abc import Sequence
+from typing import Any
+
+import saddle_engine as se
+from saddle_playground.framework.lab import Lab
+from saddle_playground.framework.registry import Registry
+from saddle_playground.parsing.text import quoted
+
+from .tour import TOUR
+
+LABS = {"race": "Race", "frontier": "Frontier", "risk": "Risk", "learning": "Learning", "descent": "Descent"}
+
+
+class Catalogue:
+    home = "race"
+
+    def __init__(self, labs: Sequence[str] = tuple(LABS), methods: Sequence[type[se.Method]] = ()) -> None:
+        self.titles = {key: LABS[key] for key in labs}
+        self.registry = Registry(methods)
+        self._labs: dict[str, Lab] = {}
+
+    def lab(self, key: str) -> Lab:
+        if key not in self.titles:
+            raise ValueError(self.why_missing(key))
+        if key not in self._labs:
+            self._labs[key] = importlib.import_module(f"{__package__}.{key}.lab").build(self.registry)
+        return self._labs[key]
+
+    def why_missing(self, key: str) -> str:
+        if key in LABS:
+            return f"the {LABS[key]} lab needs a Python server, and this page has the race alone."
+        return f"{quoted(key)} is not one of {', '.join(self.titles)}."
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "labs": list(self.titles.items()),
+            "tour": [s._asdict() for s in TOUR if s.lab in self.titles],
+        }

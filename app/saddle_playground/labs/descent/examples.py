@@ -1,0 +1,118 @@
+"""The functions and methods on offer, and how a state sets them up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+import saddle_engine as se
+from saddle_engine import descent
+from saddle_playground.framework.styles import GREY, Style
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    label: str
+    formula: str
+    """In the plane."""
+    make: Callable[[Any], descent.Function]
+    start: tuple[float, float]
+    tolerance: float = 1e-5
+    reach: float
+    """Half the width of the view."""
+
+
+# One object per function, since it keeps its minimiser and is the key of other caches.
+@lru_cache(64)
+def _made(kind: Callable[..., descent.Function], **options: Any) -> descent.Function:
+    return kind(**options)
+
+
+EXAMPLES = {
+    "quadratic": Example(
+        label="Quadratic",
+        formula="the bowl ½(κx² + y²)",
+        make=lambda s: _made(descent.Quadratic.conditioned, condition=s.condition, dimension=s.dimension),
+        start=(10, -10),
+        tolerance=0.1,
+        reach=12,
+    ),
+    "rosenbrock": Example(
+        label="Rosenbrock",
+        formula="Rosenbrock's curved valley, 100(y − x²)² + (1 − x)²",
+        make=lambda s: _made(descent.Rosenbrock, dimension=s.dimension),
+        start=(-1.2, 1),
+        reach=2,
+    ),
+    "logistic": Example(
+        label="Logistic loss",
+        formula="a logistic loss, which flattens until only its ridge curves it",
+        make=lambda s: _made(descent.Logistic, ridge=s.ridge, dimension=s.dimension),
+        start=(-6, -2),
+        reach=12,
+    ),
+    "minima": Example(
+        label="Several minima",
+        formula="a quartic with two wells along each axis, one of them deeper",
+        make=lambda s: _made(descent.StyblinskiTang, dimension=s.dimension),
+        start=(4.4, -0.4),
+        reach=5,
+    ),
+}
+
+FIXED_STEP: dict[str, Any] = {
+    kind.key: kind for kind in (descent.GradientDescent, descent.HeavyBall, descent.Nesterov)
+}
+SEARCHING: dict[str, Callable[[Any], descent.Minimiser]] = {
+    "line-search": lambda _: descent.LineSearch(),
+    "newton": lambda state: descent.Newton(safeguard=state.safeguard),
+    "cg": lambda _: descent.ConjugateGradient(),
+    "lbfgs": lambda _: descent.LBFGS(),
+    "compass": lambda _: descent.CompassSearch(),
+}
+STYLES = {
+    "gradient": Style.numbered(descent.GradientDescent.name, 0),
+    "line-search": Style.numbered("Line search", 4),
+    "heavy-ball": Style.numbered(descent.HeavyBall.name, 3),
+    "nesterov": Style.numbered(descent.Nesterov.name, 2),
+    "newton": Style.numbered("Newton", 1),
+    "cg": Style.numbered("Conjugate gradient", 5),
+    "lbfgs": Style.numbered("L-BFGS", 7),
+    "compass": Style("Compass search", GREY, "circle"),
+}
+WITH_JUMPS = Style.numbered("With jumps", 6)
+
+
+def function_of(state: Any) -> descent.Function:
+    return EXAMPLES[state.function].make(state)
+
+
+def start_of(state: Any) -> np.ndarray:
+    """In more dimensions the two coordinates repeat."""
+    usual = EXAMPLES[state.function].start
+    given = (state.x0, state.y0)
+    return (
+        np.resize([u if g is None else g for g, u in zip(given, usual, strict=True)], state.dimension) + 0.0
+    )
+
+
+def tolerance_of(state: Any) -> float:
+    return EXAMPLES[state.function].tolerance if state.tolerance is None else state.tolerance
+
+
+def playing(state: Any) -> list[str]:
+    """The chosen methods, and the accelerated one to compare its jumps with."""
+    return [key for key in STYLES if key in state.methods or key == state.accelerate]
+
+
+def method_of(key: str, state: Any) -> se.Method | descent.Minimiser:
+    return SEARCHING[key](state) if key in SEARCHING else fixed_step_method(key, state)
+
+
+def fixed_step_method(key: str, state: Any) -> Any:
+    method = descent.textbook(FIXED_STEP[key], function_of(state), stepsize=state.stepsize)
+    if state.momentum is None or "momentum" not in method.settings:
+        return method
+    return method.replace(momentum=state.momentum)

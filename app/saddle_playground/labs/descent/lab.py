@@ -1,0 +1,121 @@
+"""The Descent lab, put together."""
+
+from collections.abc import Iterator
+
+from saddle_playground.framework.frame import Frame, Progress
+from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
+from saddle_playground.framework.pacing import paced
+from saddle_playground.framework.registry import Registry
+from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
+from saddle_playground.labs.shared.plot_data import frontier
+
+from . import jumps, plot_data
+from .examples import EXAMPLES
+from .presets import PRESETS
+from .results import Results, working
+from .state import DescentState, accelerating, fixed_step_keys, settle
+from .table import table
+
+LARGEST_QUICK_DIMENSION = 100
+"""Past it, even setting a function up takes too long for a first frame."""
+
+PLOTS = {
+    "plane": Plot(
+        title="Paths",
+        hint="drag the start · ×: the minimum",
+        description="Each method's path from the start, over the function's contours.",
+        square=True,
+        shown=lambda state: state.dimension == 2,
+        on_point=lambda state, x, y: {"x0": round_to_view(x, y), "y0": round_to_view(y, x)},
+    ),
+    "error": Plot(title="Error", description="How far each method's f is above the minimum, on a log axis."),
+    "frontier": Plot(
+        title="Frontier",
+        hint="as α varies · dashed: too large",
+        description="The rate and robustness of each method with a fixed stepsize, as that varies.",
+        shown=lambda s: s.function == "quadratic" and bool(fixed_step_keys(s)) and not accelerating(s),
+    ),
+    "fit": Plot(
+        title="The fit",
+        description="One jump's iterates along its subspace, the parabola fitted to them, and its target.",
+        shown=accelerating,
+    ),
+}
+
+
+def build(registry: Registry) -> Lab:
+    return Lab(
+        key="descent",
+        state=DescentState,
+        frames=_frames,
+        settle=settle,
+        presets=PRESETS,
+        opening=PRESETS[0],
+        controls=["function", "condition", "ridge", "dimension", "stepsize", "momentum", "window", "rank"],
+        more={
+            "Methods": ["methods", "safeguard", "textbook"],
+            "Projective acceleration": ["accelerate", "jump"],
+            "Run": ["steps", "tolerance", "x0", "y0"],
+            "Noise": ["noise", "seed", "new_noise"],
+            "Show": ["against", "bounds"],
+        },
+        plots=PLOTS,
+        actions={
+            "new_noise": NEW_NOISE,
+            "textbook": Action(
+                label="Textbook parameters",
+                help="Sets the stepsize and the momentum back to auto.",
+                run=lambda _: Outcome(values={"stepsize": None, "momentum": None}),
+                shown=lambda state: (state.stepsize, state.momentum) != (None, None),
+            ),
+        },
+    )
+
+
+def _frames(state: DescentState) -> Iterator[Frame]:
+    """The runs so far, whenever a frame is due. Most states are done before the first."""
+    if state.dimension > LARGEST_QUICK_DIMENSION:
+        yield Frame(progress=Progress("Descending", 0, stale=(*PLOTS, "table", "caption")))
+    results = yield from paced(working(state), lambda so_far: _frame(state, so_far, _progress(state, so_far)))
+    yield _frame(state, results, None)
+
+
+def _progress(state: DescentState, results: Results) -> Progress:
+    runs = [row.run for row in results.values()]
+    done = sum(run.steps / state.steps if run.verdict == "running" else 1 for run in runs)
+    return Progress("Descending", done / len(runs), stale=["caption"])
+
+
+def _frame(state: DescentState, results: Results, progress: Progress | None) -> Frame:
+    bounds = plot_data.bounds(state, results)
+    plots = {"error": plot_data.error(state, results, bounds)}
+    if PLOTS["plane"].shown(state):
+        plots["plane"] = plot_data.plane(state, results)
+    if PLOTS["frontier"].shown(state):
+        plots["frontier"] = frontier({key: row.exact for key, row in results.items() if row.exact}, {})
+    legend = [row.style for row in results.values()]
+    legend += dict.fromkeys(plot_data.BOUND_STYLES[bound.kind] for _, bound in bounds)
+    if accelerating(state):
+        plots["fit"] = jumps.fit(state, results)
+        legend += [jumps.KEPT, jumps.REFUSED]
+    return Frame(
+        plots=plots,
+        hints={
+            "error": plot_data.bounds_hint(state, bounds),
+            "fit": "●: the K iterates" if state.rank == 1 else "a section towards the target",
+        },
+        legend=legend,
+        tables=[table(state, results)],
+        caption=None if progress else _introduction(state),
+        facts=results,
+        steps=None if progress else max(row.run.steps for row in results.values()),
+        progress=progress,
+    )
+
+
+def _introduction(state: DescentState) -> str:
+    version = f"the {state.dimension:,}-dimensional version of " if state.dimension > 2 else ""
+    text = f"Each method goes down {version}{EXAMPLES[state.function].formula}."
+    if accelerating(state):
+        return f"{text} Jumps aim for the bottom of a parabola fitted to the last {state.window} iterates."
+    return f"{text} The table counts what each one pays."

@@ -1,0 +1,111 @@
+"""The Descent lab's table."""
+
+import numpy as np
+
+import saddle_engine as se
+from saddle_engine import descent
+from saddle_playground.framework.formatting import number, rate
+from saddle_playground.framework.frame import Table
+from saddle_playground.labs.shared import table as shared
+
+from .examples import tolerance_of
+from .results import Results, Row
+from .state import DescentState
+
+NONE = "–"
+ROUNDING = 1e-15
+"""An error below this is not resolved."""
+EXACT = ("Rate ρ", "Robustness J")
+NOISY = ("Floor σJ", "Measured")
+COLUMNS = {
+    "Parameters": "What the method runs with.",
+    "Steps": "Iterations taken.",
+    "Values": "Evaluations of f that the method asked for, those for its jumps included.",
+    "Gradients": "Gradients that the method asked for. Checking whether to stop is free.",
+    "Hessians": "Each has n² entries, and takes about n³/3 operations to factor.",
+    "Error": "f − min f at the last step.",
+    **{name: shared.COLUMNS[name] for name in EXACT + NOISY},
+    "Verdict": "",
+}
+WORDS = {
+    "running": "running…",
+    "local minimum": "stuck in a local minimum",
+    "not a minimum": "within tolerance, but no minimum",
+}
+
+
+def table(state: DescentState, results: Results) -> Table:
+    cells = [_cells(row) for row in results.values()]
+    # Columns with nothing to say are left out, and noise needs the room of the counts that are all 0.
+    blank = {NONE, "0"} if state.noise else {NONE}
+    columns = {
+        name: words
+        for name, words in COLUMNS.items()
+        if (state.noise or name not in NOISY) and not blank.issuperset(row[name] for row in cells)
+    }
+    tolerance = tolerance_of(state)
+    limit = f"{tolerance:g}" if tolerance >= 1e-4 else number(tolerance, 2)
+    note = f"A run stops when |∇f| < {limit}, or at step {state.steps:,}."
+    if state.noise:
+        note += " Only the methods with a fixed stepsize get noise, and they take every step."
+    rows = [
+        (row.style, [own[name] for name in columns]) for row, own in zip(results.values(), cells, strict=True)
+    ]
+    return Table("Results", columns, rows, note=note)
+
+
+def _cells(row: Row) -> dict[str, str]:
+    return dict(
+        zip(COLUMNS, [_parameters(row.method), *_counts(row), *_exact(row), verdict(row)], strict=True)
+    )
+
+
+def _parameters(method: se.Method | descent.Minimiser) -> str:
+    if isinstance(method, descent.Projective):
+        return f"K = {method.window}, q = {method.rank}"
+    return shared.settings(method) if isinstance(method, se.Method) else NONE
+
+
+def _counts(row: Row) -> list[str]:
+    error = row.run.error[-1]
+    counts = [f"{count:,}" for count in (row.run.steps, *row.run.counts[-1])]
+    return [*counts, "< 10⁻¹⁵" if error < ROUNDING else number(error)]
+
+
+def _exact(row: Row) -> list[str]:
+    if not (entry := row.exact):
+        return [NONE] * len(EXACT + NOISY)
+    analysis = entry.analysis
+    return [rate(analysis.rho), number(analysis.J, 4), number(entry.floor), number(entry.run.measured[0])]
+
+
+def verdict(row: Row) -> str:
+    words = _ending(row)
+    if jumps := row.run.jumps:
+        words += f"; {sum(jump.kept for jump in jumps)}/{len(jumps)} jumps kept"
+    return words
+
+
+def _ending(row: Row) -> str:
+    run, entry = row.run, row.exact
+    if entry and run.verdict in ("out of steps", "diverges") and (entry.run.noise or not entry.converges):
+        return shared.verdict(entry)
+    if run.verdict == "out of steps":
+        return _trend(run.error)
+    last, before = run.error[-1], run.error[max(run.steps - 1, 0)]
+    if run.verdict == descent.SEARCH_FAILED and run.steps and (last < 1e-12 or before - last < 1e-9 * last):
+        return f"{run.verdict}: f is flat to rounding"
+    return WORDS.get(run.verdict, run.verdict)
+
+
+def _trend(error: np.ndarray) -> str:
+    """Of a run that used all its steps."""
+    quarter = max(1, len(error) // 4)
+    earlier, later = error[-2 * quarter : -quarter], error[-quarter:].max()
+    if later < ROUNDING:
+        return "converged"
+    if error[-1] > error[0]:
+        return "out of steps: above its start"
+    # Momentum makes a falling error ripple, and then its peaks must clearly fall.
+    falling = later < max(earlier.min(), earlier.max() / 2)
+    return "out of steps: falling" if falling else "out of steps: no clear progress"

@@ -1,0 +1,130 @@
+"""The Learning lab's figures, empty. `well`, `constrained`, `plot_data` and `racing` fill them."""
+
+from typing import Any
+
+import holoviews as hv
+from bokeh.models import LinearInterpolator
+from bokeh.transform import transform
+
+from saddle_playground.framework.figures import (
+    Figure,
+    Theme,
+    blank,
+    draw_ends,
+    draw_labels,
+    draw_lines,
+    draw_marks,
+    draw_trails,
+    from_holoviews,
+    source,
+)
+
+DASHES = [6, 4]
+
+
+def build(theme: Theme) -> dict[str, Figure]:
+    hv.renderer("bokeh")
+    makers = (_paths, _region, _points, _stages, _multipliers, _weights, _survival, _progress)
+    figures = {make.__name__.removeprefix("_"): make(theme) for make in makers}
+    for fig in figures.values():
+        fig.xgrid.visible = False
+        fig.xaxis.ticker.desired_num_ticks = 3
+    return figures
+
+
+def _plane(theme: Theme, x_label: str, y_label: str) -> Figure:
+    fig = blank(theme, x_label, y_label)
+    fig.grid.visible = False
+    fig.yaxis.ticker.desired_num_ticks = 3
+    return fig
+
+
+def _line(fig: Figure, name: str, **look: Any) -> None:
+    fig.line("x", "y", source=source(name, "x", "y"), **look)
+
+
+def _draw_centres(fig: Figure, theme: Theme) -> None:
+    look = {"marker": "circle", "fill_color": theme.paper, "line_color": "colour", "line_width": theme.line}
+    draw_marks(fig, theme, "centres", size=0.8, **look)
+
+
+def _paths(theme: Theme) -> Figure:
+    fig = _plane(theme, "x (minimises)", "y (maximises)")
+    _line(fig, "field", line_color=theme.muted, line_alpha=0.28)
+    draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
+    _draw_centres(fig, theme)
+    draw_ends(fig, theme)
+    return fig
+
+
+def _stages(theme: Theme) -> Figure:
+    fig = blank(theme, "x", "Objective φ")
+    _line(fig, "well", line_color=theme.muted, line_dash=DASHES, line_width=0.7 * theme.line)
+    draw_lines(fig, theme, "models", width=0.6, line_alpha=0.6)
+    _line(fig, "objective", line_color=theme.ink, line_width=1.2 * theme.line)
+    _draw_centres(fig, theme)
+    draw_trails(fig, theme, "riders", visible=False)
+    return fig
+
+
+def _region(theme: Theme) -> Figure:
+    fig = _plane(theme, "x₁", "x₂")
+    look = {
+        "fill_color": theme.muted,
+        "fill_alpha": 0.12,
+        "line_color": theme.muted,
+        "line_width": theme.line,
+    }
+    fig.patch("x", "y", source=source("polygon", "x", "y"), **look)
+    draw_labels(fig, theme, "walls", text_align="center", text_baseline="middle")
+    draw_lines(fig, theme, "pushes", width=0.7, line_dash=DASHES)
+    draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
+    draw_ends(fig, theme)
+    return fig
+
+
+def _multipliers(theme: Theme) -> Figure:
+    fig = blank(theme, "Gradients used", "Price of each wall")
+    draw_lines(fig, theme, "exact", width=0.7, line_dash=DASHES)
+    draw_trails(fig, theme, "curves", width=0.85, line_alpha=0.85)
+    draw_labels(fig, theme, "labels", text_align="right", y_offset=-0.5 * theme.marker, text_color=theme.ink)
+    return fig
+
+
+def _points(theme: Theme) -> Figure:
+    fig = _plane(theme, "Feature 1", "Feature 2")
+    _line(fig, "moves", line_color=theme.muted, line_alpha=0.55)
+    rows = draw_marks(fig, theme, "rows", fill_alpha=0.7, line_alpha=0.6)
+    rows.data_source.data["size"] = []
+    rows.glyph.size = transform("size", LinearInterpolator(x=[0, 10], y=[0, 10 * theme.marker]))
+    draw_lines(fig, theme, "ordinary", width=1.2, line_dash=DASHES)
+    draw_lines(fig, theme, "robust", width=1.4)
+    return fig
+
+
+def _weights(theme: Theme) -> Figure:
+    bars = hv.Histogram(([0, 1], [1]), kdims="Weight of a row", vdims="Rows of each class (%)")
+    fig = from_holoviews(
+        bars.opts(fill_alpha=0.6, line_color=None, show_grid=True, backend="bokeh"), theme, "bars"
+    )
+    fig.renderers[0].glyph.fill_color = "colour"
+    return fig
+
+
+def _curves(theme: Theme, name: str, x_label: str, y_label: str, **options: Any) -> Figure:
+    curves = hv.Path([[(1, 1), (2, 2)]], [x_label, y_label])
+    look = {"show_grid": True, "line_width": theme.line, "line_join": "round", "backend": "bokeh"}
+    return from_holoviews(curves.opts(**look | options), theme, name)
+
+
+def _survival(theme: Theme) -> Figure:
+    fig = _curves(theme, "robust", "Attack size ε", "Accuracy (%)", line_width=1.4 * theme.line)
+    draw_lines(fig, theme, "ordinary", width=1.2, line_dash=DASHES)
+    _line(fig, "attack", line_color=theme.ink, line_alpha=0.5)
+    return fig
+
+
+def _progress(theme: Theme) -> Figure:
+    fig = _curves(theme, "curves", "Gradients used", "Residual", logy=True, line_alpha=0.85)
+    draw_marks(fig, theme, "curves.head")
+    return fig

@@ -1,0 +1,79 @@
+"""The race as data and as code, to take away."""
+
+import math
+from typing import Any
+
+from saddle_playground.framework.formatting import csv_text
+from saddle_playground.labs.shared.results import Results
+from saddle_playground.labs.shared.table import verdict
+
+from .state import RaceState
+
+
+def as_csv(results: Results) -> str:
+    rows = []
+    for entry in results.values():
+        run = entry.run
+        assert run.path is not None
+        expected = run.expected_distance.tolist() if entry.exact else [""] * (run.steps + 1)
+        columns = run.gradients.tolist(), *run.path[0].T.tolist(), run.distance[0].tolist(), expected
+        rows += [[entry.method.name, k, *row] for k, row in enumerate(zip(*columns, strict=True))]
+    return csv_text(["method", "iteration", "gradients", "x", "y", "distance", "expected_distance"], rows)
+
+
+def as_json(state: RaceState, results: Results) -> dict[str, Any]:
+    """Infinity, and values that are not exact, are null."""
+
+    def finite(value: float) -> float | None:
+        return float(value) if math.isfinite(value) else None
+
+    return {
+        **{
+            name: getattr(state, name)
+            for name in ("coupling", "curvature", "noise", "seed", "x0", "y0", "steps")
+        },
+        "methods": [
+            {
+                "method": entry.method.name,
+                **entry.method.settings,
+                "rho": finite(entry.analysis.rho),
+                "rho_per_gradient": finite(entry.analysis.rho_per_gradient),
+                "J": finite(entry.analysis.J),
+                "floor": finite(entry.floor),
+                "measured": finite(entry.run.measured[0]),
+                "expected": finite(entry.run.expected_measured),
+                "usual_range": [finite(end) for end in entry.run.usual_range],
+                "verdict": entry.analysis.verdict,
+                "explanation": verdict(entry),
+            }
+            for entry in results.values()
+        ],
+    }
+
+
+def as_python(state: RaceState, results: Results) -> str:
+    imports, methods = ["import saddle_engine as se"], []
+    for entry in results.values():
+        kind = type(entry.method)
+        built_in = kind.__module__.startswith("saddle_engine.")
+        if not built_in:
+            imports.append(f"from {kind.__module__.rpartition('.')[2]} import {kind.__name__}")
+        arguments = ", ".join(f"{name}={value!r}" for name, value in entry.method.settings.items())
+        methods.append(f"    {'se.' * built_in}{kind.__name__}({arguments}),")
+    return "\n".join(
+        [
+            *imports,
+            "",
+            f"game = se.QuadraticGame(coupling={state.coupling!r}, curvature={state.curvature!r})",
+            "methods = [",
+            *methods,
+            "]",
+            "for method in methods:",
+            "    exact = se.analyze(game, method)",
+            f"    run = se.simulate(game, method, start={[state.x0, state.y0]}, steps={state.steps}, "
+            f"noise={state.noise!r}, seed={state.seed})",
+            '    print(f"{method.name}: rho {exact.rho:.4f}, J {exact.J:#.4g}, {exact.verdict}")',
+            '    print(f"  measured {run.measured[0]:#.3g}, expected {run.expected_measured:#.3g}")',
+            "",
+        ]
+    )

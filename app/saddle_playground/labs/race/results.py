@@ -1,0 +1,58 @@
+"""The race's numbers: one entry per method, which the table, the plots and the captions all read."""
+
+from functools import lru_cache
+from typing import Any
+
+import saddle_engine as se
+from saddle_playground.framework.registry import Registry
+from saddle_playground.labs.shared.results import Entry, Results
+
+from .state import RaceState
+
+
+def race(registry: Registry, state: RaceState) -> Results:
+    game = _game(state.coupling, state.curvature)
+    results = {}
+    for key in state.methods:
+        method, remark = _tuned(game, registry.method(key, state), state)
+        analysis = se.analyze(game, method)
+        run = se.simulate(
+            game, method, start=[state.x0, state.y0], steps=state.steps, noise=state.noise, seed=state.seed
+        )
+        sweeps = analysis.verdict != "not exact" and method.parameters()
+        sweep = _sweep(game, _whatever_stepsize(method)) if sweeps else None
+        results[key] = Entry(registry.styles[key], method, analysis, run, sweep, remark)
+    return results
+
+
+def _tuned(game: se.QuadraticGame, method: se.Method, state: RaceState) -> tuple[se.Method, str]:
+    if state.tuning == "shared" or not method.parameters() or se.analyze(game, method).verdict == "not exact":
+        return method, ""
+    if state.tuning == "quietest":
+        kind: Any = type(method)
+        found, remark = _quietest(game, kind, state.rate)
+        return found or method, remark
+    return _fastest(game, _whatever_stepsize(method)) or method, ""
+
+
+@lru_cache(256)
+def _quietest(game: se.QuadraticGame, kind: Any, rate: float) -> tuple[se.Method | None, str]:
+    from saddle_engine.tuning.design import rounded_up  # loaded only once a design is asked for
+
+    try:
+        return se.design(game, kind, rate=rate), ""
+    except se.NotExact:
+        return None, "not linear at every setting"
+    except se.OutOfReach as limit:
+        return limit.method, f"{rounded_up(limit.rate)} is reachable" if limit.method else ""
+
+
+def _whatever_stepsize(method: se.Method) -> se.Method:
+    """A cache key that dragging the stepsize does not change."""
+    name, declared = next(iter(method.parameters().items()))
+    return method.replace(**{name: declared.default})
+
+
+_game = lru_cache(64)(se.QuadraticGame)
+_sweep = lru_cache(256)(se.sweep)
+_fastest = lru_cache(256)(se.fastest)

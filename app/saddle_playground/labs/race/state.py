@@ -1,0 +1,45 @@
+"""The race's parameters. The other labs on quadratic games share those of `GameState`."""
+
+from dataclasses import dataclass, replace
+
+from saddle_playground.framework.fields import Choice, Flag, Text
+from saddle_playground.framework.state import declare
+from saddle_playground.labs.shared.state import TARGET_RATE, GameState
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaceState(GameState):
+    tuning: str = declare(
+        "shared",
+        Choice(
+            label="Stepsizes",
+            options={
+                "shared": "One for all",
+                "fastest": "Each on its fastest",
+                "quietest": "Quietest at a target rate",
+            },
+            help="Whether the methods share the slider's stepsize, or are each tuned.",
+        ),
+    )
+    rate: float = declare(0.95, replace(TARGET_RATE, shown=lambda state: state.tuning == "quietest"))
+    expected: bool = declare(
+        False,
+        Flag(
+            label="Exact expected curves",
+            kept=True,
+            help="Draws the root-mean-square distance over all seeds.",
+        ),
+    )
+    per_gradient: bool = declare(
+        False,
+        Flag(
+            label="Distance against gradients used", kept=True, help="Extragradient pays two per iteration."
+        ),
+    )
+    eigenvalues: bool = declare(
+        False, Flag(label="Eigenvalues", kept=True, help="Draws them against the unit circle.")
+    )
+    ghost: str = declare(
+        "",
+        Text(label="Ghost", longest=1000, kept=True, help="A pinned run, as the parameters of its own link."),
+    )

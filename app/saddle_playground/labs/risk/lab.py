@@ -1,0 +1,175 @@
+"""The Risk lab, put together."""
+
+import math
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from saddle_playground.framework.frame import Frame, Progress
+from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
+from saddle_playground.framework.pacing import paced
+from saddle_playground.framework.registry import Registry
+from saddle_playground.framework.styles import Style
+from saddle_playground.labs.shared.actions import NEW_NOISE, race_this
+from saddle_playground.labs.shared.games import settle_game
+from saddle_playground.labs.shared.matrix_state import GAME_CONTROLS, with_one_method
+
+from . import plot_data, table
+from .designs import Designs, designs_for, question_of
+from .presets import PRESETS
+from .results import Results, exact_results, simulated_results, with_designs
+from .state import LEVEL_LIMITS, RiskState
+
+PLOTS = ("fan", "histogram", "tail", "tradeoff")
+
+
+def build(registry: Registry) -> Lab:
+    def designing(state: RiskState) -> bool:
+        return state.view == "design"
+
+    return Lab(
+        key="risk",
+        family="quadratic games",
+        state=with_one_method(registry, RiskState),
+        frames=partial(_frames, registry),
+        settle=_settle,
+        presets=PRESETS,
+        opening=PRESETS[0],
+        controls=["method", "stepsize", "distribution", "level", "iteration"],
+        more={
+            "Risk": ["view", "stationary", "use_safest", "race"],
+            "Method": ["momentum", "dual_stepsize", *registry.own_parameters],
+            "Game": ["coupling", "curvature", *GAME_CONTROLS],
+            "Runs": ["noise", "runs", "steps", "x0", "y0", "seed", "new_noise"],
+        },
+        plots={
+            "fan": Plot(
+                title="Runs",
+                hint="drag to choose the step",
+                description="Bands that hold 50%, 90% and 98% of the runs at each iteration, with the "
+                "measured quantile, the exact one and its bounds.",
+                on_point=_choose_step,
+            ),
+            "histogram": Plot(
+                title="Distances",
+                description="A histogram of the runs' distances at the chosen step, with its risk marked.",
+            ),
+            "tail": Plot(
+                title="Tail",
+                hint="drag to choose the level",
+                description="The chance that a run is further out than each distance, on a log axis.",
+                on_point=_choose_level,
+                shown=lambda state: not designing(state),
+            ),
+            "tradeoff": Plot(
+                title="Rate against risk",
+                hint="click the star to use it",
+                description="The least long-run CVaR at each rate, and its CVaR at the chosen step.",
+                on_point=partial(_choose_design, registry),
+                shown=designing,
+            ),
+        },
+        actions={
+            "new_noise": NEW_NOISE,
+            "race": Action(
+                label="Race this", help="One run of it, in the race.", run=partial(_race, registry)
+            ),
+            "use_safest": Action(
+                label="Use the least risk", run=partial(_use_safest, registry), shown=designing
+            ),
+        },
+    )
+
+
+def _frames(registry: Registry, state: RiskState) -> Iterator[Frame]:
+    exact = exact_results(registry, state)
+    if state.view == "run":  # the exact figures need not wait for the runs
+        waiting = _meanwhile(Frame(tables=[table.risk_table(state, exact, None)], steps=0), *PLOTS)
+    else:
+        waiting = _meanwhile(Frame(steps=0), *PLOTS, "table")
+    results = yield from paced(simulated_results(state, exact), waiting)
+
+    plots = {"fan": plot_data.fan(state, results), "histogram": plot_data.histogram(state, results)}
+    frame = Frame(plots=plots, hints={"histogram": f"of the runs at step {state.chosen_step:,}"}, steps=0)
+    if state.view == "design":
+        results = yield from paced(with_designs(state, results), _meanwhile(frame, "tradeoff", "table"))
+        last = {"tradeoff": plot_data.tradeoff(state, results)}
+    else:
+        last = {"tail": plot_data.tail(state, results)}
+    yield replace(
+        frame,
+        plots=plots | last,
+        legend=_legend(state, results),
+        tables=[table.table(state, results)],
+        caption=table.caption(state, exact),
+        facts=results,
+    )
+
+
+def _meanwhile(frame: Frame, *stale: str) -> Callable[[Progress], Frame]:
+    return lambda progress: replace(frame, progress=replace(progress, stale=(*stale, "caption")))
+
+
+def _legend(state: RiskState, results: Results) -> list[Style]:
+    style = results.exact.style
+    if state.view == "design":
+        return [
+            Style(f"At step {state.chosen_step:,}", style.colour),
+            Style("Long run", style.colour, "dashed"),
+        ]
+    if state.view == "noises":
+        return [Style("Exact if Gaussian"), table.SUBGAUSSIAN, table.MARKOV] if results.exact.linear else []
+    return [style]
+
+
+def _settle(state: RiskState, edited: Collection[str]) -> RiskState:
+    if "iteration" in edited and "stationary" not in edited:
+        state = state.replace(stationary=False)
+    if "steps" in edited and "iteration" not in edited:
+        state = state.replace(iteration=min(state.iteration, state.steps))
+    return settle_game(state, edited)
+
+
+def _choose_step(state: RiskState, x: float, y: float) -> dict[str, Any]:
+    return {"iteration": min(max(round(x), 1), state.horizon), "steps": state.horizon}
+
+
+def _choose_level(state: RiskState, x: float, y: float) -> dict[str, Any]:
+    low, high = LEVEL_LIMITS
+    return {"level": min(max(round(1 - float(f"{y:.0e}"), 6), low), high)}
+
+
+def _finished_designs(registry: Registry, state: RiskState) -> Designs | str:
+    """A click cannot wait for a search, so it takes only what the frames have already worked out."""
+    try:
+        next(designs_for(question_of(state), registry.kinds[state.method]))
+    except StopIteration as end:
+        return end.value
+    return "the search has not finished"
+
+
+def _choose_design(registry: Registry, state: RiskState, x: float, y: float) -> dict[str, Any]:
+    if not isinstance(designs := _finished_designs(registry, state), Designs):
+        return {}
+
+    def gap(rho: float) -> float:
+        return abs(math.log(max(x, 1) * (1 - rho)))
+
+    # The star attracts the pointer, so that a click can land on it.
+    nearest = min(designs.frontier, key=lambda each: gap(each.rho))
+    starred = gap(designs.safest.rho) <= max(gap(nearest.rho), 0.15)
+    return registry.values((designs.safest if starred else nearest).method)
+
+
+def _use_safest(registry: Registry, state: RiskState) -> Outcome:
+    if not isinstance(designs := _finished_designs(registry, state), Designs):
+        return Outcome(notice=f"No design: {designs}.")
+    return Outcome(values=registry.values(designs.safest.method))
+
+
+def _race(registry: Registry, state: RiskState) -> Outcome:
+    outcome = race_this(registry, state, registry.method(state.method, state))
+    if state.distribution == "gaussian":
+        return outcome
+    return replace(outcome, notice=f"{outcome.notice} The race's noise is Gaussian.".lstrip())

@@ -1,0 +1,211 @@
+"""The Risk lab's tables, one for each view, and its plain statement of the risk."""
+
+import math
+
+from saddle_playground.framework.formatting import NOT_EXACT, number, rate
+from saddle_playground.framework.frame import Table
+from saddle_playground.framework.styles import GREY, Style
+from saddle_playground.labs.shared.games import describe_game
+from saddle_playground.labs.shared.table import settings
+
+from .designs import Candidate, Designs, question_of
+from .results import Exact, Results, Sample
+from .state import NOISES, RiskState
+
+EXACT = Style("Exact", GREY, "line")
+SUBGAUSSIAN = Style("Sub-Gaussian bound", GREY, "dashed")
+MARKOV = Style("Markov bound", GREY, "dotted")
+NONE = "–"
+FEW_RUNS = 10
+"""With fewer runs than this beyond the quantile, the measured figures are rough."""
+FORGOTTEN = 0.02
+"""The runs are in the long run once their RMS distance is this close to it, relatively."""
+AS_SAFE = 1.005
+
+COLUMNS = {
+    "Typical (RMS)": "The root-mean-square distance to the saddle. In the long run it is σJ.",
+    "Quantile": "With probability p, a run is within this distance.",
+    "CVaR": "The mean distance of the runs that fall beyond the quantile.",
+    "EVaR": "The tightest Chernoff bound on the quantile. A sample tends to understate it.",
+    "In words": "",
+}
+
+
+def table(state: RiskState, results: Results) -> Table:
+    if state.view == "run":
+        return risk_table(state, results.exact, results.samples[state.distribution])
+    return _noises_table(state, results) if state.view == "noises" else _design_table(state, results)
+
+
+def percentage(level: float) -> str:
+    return f"{100 * level:.8g}%"
+
+
+def statement(state: RiskState, exact: Exact) -> str:
+    """Such as "With probability 99%, after 200 steps the run is within 0.31"."""
+    risk, when = exact.risk, "in the long run" if state.stationary else f"after {_steps(state.iteration)}"
+    if not exact.linear:
+        return "The step is not linear, so its risk can only be measured"
+    if math.isinf(risk.rms):
+        fate = "is marginal" if exact.analysis.verdict == "marginal" else "diverges"
+        return f"The method {fate}, so {'it never settles' if state.stationary else 'the distance overflows'}"
+    if not state.noise:
+        return f"With no noise, {when} every run is at {number(risk.quantile)}"
+    chance, within = percentage(state.level), risk.quantile
+    if math.isnan(within):
+        chance, within = f"at least {chance}", risk.bound
+    return f"With probability {chance}, {when} the run is within {number(within)}"
+
+
+def caption(state: RiskState, exact: Exact) -> str:
+    running_away = exact.analysis.verdict == "diverges" and math.isfinite(exact.risk.rms)
+    return f"{'The method diverges. ' * running_away}{statement(state, exact)}."
+
+
+def risk_table(state: RiskState, exact: Exact, sample: Sample | None) -> Table:
+    """The sample is None while it is being simulated."""
+    risk, guaranteed = exact.risk, statement(state, exact)
+    inexact = exact.linear and math.isnan(risk.quantile)
+    figures = [number(each) for each in (risk.rms, risk.quantile, risk.cvar, risk.evar)]
+    measured = (
+        [number(sample.risk.rms), *_tail(state, sample), _about(state, sample)] if sample else ["…"] * 5
+    )
+    subgaussian, markov = (
+        [NONE, *[number(each)] * 3] for each in (risk.subgaussian_bound, risk.markov_bound)
+    )
+    if not exact.linear:
+        words = ["Needs a linear step"] * 2
+    elif state.distribution == "heavy":
+        subgaussian, words = [NONE] * 4, ["Does not hold for heavy tails", guaranteed]
+    else:
+        words = ["Guaranteed for Gaussian and ±1 noise", "Guaranteed for any noise of this variance"]
+        if inexact:
+            words[risk.markov_bound < risk.subgaussian_bound] = guaranteed
+    rows = [
+        (EXACT, [*figures, "The exact tail needs Gaussian noise" if inexact else guaranteed]),
+        (Style("Measured", exact.style.colour, exact.style.marker), measured),
+        (SUBGAUSSIAN, [*subgaussian, words[0]]),
+        (MARKOV, [*markov[:3], NONE, words[1]]),
+    ]
+    return Table("Risk", COLUMNS, rows, first_heading="Distance", note=_note(state, exact, sample))
+
+
+def _noises_table(state: RiskState, results: Results) -> Table:
+    columns = {
+        "Exact RMS": "The root-mean-square distance depends on the variance alone.",
+        "Measured RMS": "Over all the runs.",
+        "Quantile": "Measured: this fraction p of the runs is within it.",
+        "CVaR": "Measured: the mean distance of the rest.",
+        "Bound": "The tightest bound on both that holds for this noise.",
+        "In words": "",
+    }
+    rows = []
+    for distribution, sample in results.samples.items():
+        risk = results.exact.under(distribution)
+        words = "Only Markov is guaranteed" if distribution == "heavy" else "Both bounds are guaranteed"
+        if distribution == "gaussian":
+            words = f"The exact quantile is {number(risk.quantile)}"
+        cells = [number(risk.rms), number(sample.risk.rms), *_tail(state, sample)[:2], number(risk.bound)]
+        rows.append((sample.style, [*cells, words if results.exact.linear else "The step is not linear"]))
+    note = _note(state, results.exact, sample)
+    return Table("Noises", columns, rows, first_heading="Noise", note=f"{note} {_about(state, sample)}.")
+
+
+def design_styles(exact: Exact) -> tuple[Style, Style, Style]:
+    """Of the present parameters, the safest, and the fast end of the frontier."""
+    colour = exact.style.colour
+    return (
+        Style("Now", GREY, "circle"),
+        Style("Least risk", colour, "star"),
+        Style("Fast end", colour, "diamond"),
+    )
+
+
+def risk_name(state: RiskState) -> str:
+    return "CVaR" if state.distribution == "gaussian" else "CVaR bound"
+
+
+def _design_table(state: RiskState, results: Results) -> Table:
+    name, designs, now = risk_name(state), results.designs, results.now
+    columns = {
+        "Parameters": "",
+        "Rate ρ": "Lower is faster.",
+        f"{name} at step k": "The mean distance of the runs beyond the quantile, when the budget is spent.",
+        f"Long-run {name}": "The same, once the start is forgotten.",
+        "In words": "",
+    }
+    styles = design_styles(results.exact)
+    if isinstance(designs, Designs) and now:
+        rows = [
+            _design_row(now, _against(now, designs.safest)),
+            _design_row(designs.safest, f"The best for a budget of {_steps(state.chosen_step)}"),
+            _design_row(designs.frontier[0], _against(designs.frontier[0], designs.safest)),
+        ]
+    else:
+        words = f"No design: {designs}"
+        rows = [_design_row(now, words) if now else [NONE, *[NOT_EXACT] * 3, words]]
+    note = _note(state, results.exact, None)
+    return Table("Designs", columns, list(zip(styles, rows, strict=False)), first_heading="Choice", note=note)
+
+
+def _design_row(each: Candidate, words: str) -> list[str]:
+    return [
+        settings(each.method) or NONE,
+        rate(each.rho),
+        number(each.at_budget),
+        number(each.long_run),
+        words,
+    ]
+
+
+def _against(each: Candidate, safest: Candidate) -> str:
+    if math.isinf(each.long_run):
+        return "Does not converge"
+    if each.at_budget <= AS_SAFE * safest.at_budget:
+        return "As safe as it gets"
+    ratio = each.at_budget / safest.at_budget if safest.at_budget else math.inf
+    faults = {"slow": each.at_budget > AS_SAFE * each.long_run, "noisy": each.long_run > safest.at_budget}
+    fault = "too " + (" and ".join(word for word, found in faults.items() if found) or "slow")
+    return f"{number(ratio)} times the least risk: {fault}"
+
+
+def _tail(state: RiskState, sample: Sample) -> list[str]:
+    if _beyond(state, sample) < 1:
+        return ["too few runs"] * 3
+    return [number(each) for each in (sample.risk.quantile, sample.risk.cvar, sample.risk.evar)]
+
+
+def _beyond(state: RiskState, sample: Sample) -> int:
+    return math.floor(sample.ensemble.runs * (1 - state.level) + 1e-6)
+
+
+def _about(state: RiskState, sample: Sample) -> str:
+    beyond = _beyond(state, sample)
+    count = "none" if not beyond else f"only {beyond}" if beyond < FEW_RUNS else f"{beyond:,}"
+    return f"{sample.ensemble.runs:,} runs at step {state.chosen_step:,}, with {count} in the tail"
+
+
+def _note(state: RiskState, exact: Exact, sample: Sample | None) -> str:
+    analysis = exact.analysis
+    noise = "" if state.view == "noises" else f"{NOISES[state.distribution].replace('Heavy', 'heavy')} "
+    note = f"{exact.style.label} on {describe_game(state)}, with {noise}noise σ = {state.noise:g}"
+    if not exact.linear:
+        note += "."
+    elif analysis.verdict == "converges":
+        note += f": ρ = {rate(analysis.rho)}, J = {number(analysis.J, 4)}."
+    else:
+        note += f": ρ = {rate(analysis.rho)}, so it {analysis.verdict.replace('marginal', 'is marginal')}."
+    if state.stationary and analysis.verdict == "converges" and not _has_settled(state, exact):
+        note += f" At step {state.steps:,} the runs are not yet in the long run."
+    if sample and sample.ensemble.runs < state.runs:
+        note += f" The work is limited to {sample.ensemble.runs:,} runs."
+    return note
+
+
+def _has_settled(state: RiskState, exact: Exact) -> bool:
+    last = question_of(state).risk(exact.method).rms
+    return abs(last - exact.risk.rms) <= FORGOTTEN * exact.risk.rms
+
+
+def _steps(count: int) -> str:
+    return f"{count:,} step{'s' * (count != 1)}"

@@ -1,0 +1,42 @@
+"""Buttons and pointer moves that several labs offer."""
+
+import math
+
+import saddle_engine as se
+from saddle_playground.framework.formatting import number
+from saddle_playground.framework.lab import Action, Outcome
+from saddle_playground.framework.registry import Registry
+
+from .games import (
+    describe_game,
+    game_of,
+)
+from .matrix_state import MatrixState
+
+NEW_NOISE = Action(
+    label="New noise", help="The next seed.", run=lambda state: Outcome(values={"seed": state.seed + 1})
+)
+
+
+def round_to_view(coordinate: float, other: float) -> float:
+    """No more digits than a pointer can mean."""
+    return round(coordinate, 2 - int(math.log10(max(abs(coordinate), abs(other), 1))))
+
+
+RACE_FIELDS = ("coupling", "curvature", "noise", "seed", "x0", "y0", "steps")
+"""Sent outright, because a lab that is still on its opening preset shares nothing with its family."""
+
+
+def race_this(registry: Registry, state: MatrixState, method: se.Method) -> Outcome:
+    """Go to the race with this method's parameters. The race is scalar, and takes the strongest coupling."""
+    methods = registry.in_order(*state.methods, method.key)
+    values = {name: getattr(state, name) for name in RACE_FIELDS} | registry.values(method)
+    values |= {"tuning": "shared", "methods": methods}
+    if state.game == "scalar":
+        return Outcome(lab="race", values=values)
+    coupling = float(f"{game_of(state).singular_values[0]:.12g}")
+    notice = (
+        f"The race is scalar, so of {describe_game(state)} it runs only the strongest coupling, "
+        f"b = {number(coupling)}, with μ = {number(state.curvature)}. Its ρ and J will differ."
+    )
+    return Outcome(lab="race", values=values | {"coupling": coupling}, notice=notice)

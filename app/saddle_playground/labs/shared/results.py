@@ -1,0 +1,52 @@
+"""One method on a linear problem: its exact figures beside one run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+import saddle_engine as se
+from saddle_playground.framework.styles import Style
+
+SETTLED = 0.1
+"""A run has reached its floor once the expected measurement is this close to it, relatively."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    style: Style
+    method: se.Method
+    analysis: se.Analysis
+    run: se.Run
+    sweep: se.Sweep | None
+    remark: str = ""
+    """Why the method could not be tuned as asked."""
+
+    @property
+    def exact(self) -> bool:
+        return self.analysis.verdict != "not exact"
+
+    @property
+    def converges(self) -> bool:
+        return self.analysis.verdict == "converges"
+
+    @property
+    def floor(self) -> float:
+        """σJ. There is none unless the method converges, even without noise."""
+        return self.run.noise * self.analysis.J if self.converges else self.analysis.J
+
+    @cached_property
+    def arrival(self) -> int:
+        """The last iteration at which the run is expected to be far from its floor."""
+        if not (self.converges and self.floor):
+            return self.run.steps
+        return int(
+            np.flatnonzero(abs(self.run.expected_distance - self.floor) > self.floor / 2).max(initial=0)
+        )
+
+    @property
+    def settled(self) -> bool:
+        return self.converges and abs(self.run.expected_measured - self.floor) <= SETTLED * self.floor
+
+
+Results = dict[str, Entry]

@@ -1,0 +1,51 @@
+"""Columns and words that several labs' tables share."""
+
+import saddle_engine as se
+from saddle_playground.framework.formatting import NOT_EXACT, number
+
+from .results import Entry
+
+COLUMNS = {
+    "Rate ρ": "Without noise, the distance shrinks by this factor per iteration. Lower is faster.",
+    "ρ per gradient": "The same factor per gradient used. Extragradient uses two per iteration.",
+    "Robustness J": "How much the method amplifies noise. Lower is quieter.",
+    "Floor σJ": "The root-mean-square distance at which a noisy run ends up hovering.",
+    "Measured": "This run's root-mean-square distance over its last half.",
+    "Expected (usual range)": "The exact value for that window, and where nine seeds in ten fall.",
+    "Verdict": "",
+}
+
+
+def settings(method: se.Method) -> str:
+    declared = method.declarations()
+    values = method.settings.items()
+    return ", ".join(f"{declared[name].symbol or name} = {value:.4g}" for name, value in values)
+
+
+def verdict(entry: Entry) -> str:
+    if entry.remark:
+        return f"out of reach: {entry.remark}"
+    if not entry.exact:
+        return f"{NOT_EXACT}: the step is not linear"
+    if entry.analysis.verdict == "diverges":
+        return _divergence(entry)
+    if not entry.converges:
+        return "marginal: neither in nor out"
+    if not entry.run.noise:
+        arrived = entry.run.distance[0, -1] <= 1e-3 * entry.run.distance[0, 0]
+        return "converges: no noise, no floor" if arrived else "still converging"
+    if entry.settled:
+        return "converges: at its floor"
+    return (
+        "still converging" if entry.run.expected_measured > entry.floor else "converges: rising to its floor"
+    )
+
+
+def _divergence(entry: Entry) -> str:
+    sweep = entry.sweep
+    if sweep is None or sweep.edge is None:
+        return "diverges"
+    if not sweep.edge:
+        return "diverges" if sweep.fastest else f"diverges at every {sweep.parameter}"
+    symbol = entry.method.parameters()[sweep.parameter].symbol or sweep.parameter
+    return f"diverges: {'stable' if sweep.fastest else 'marginal'} below {symbol} = {number(sweep.edge)}"

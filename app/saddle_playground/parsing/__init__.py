@@ -1,0 +1,1 @@
+"""Reads what users type, paste and upload. Nothing is evaluated."""

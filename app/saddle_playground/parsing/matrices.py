@@ -1,0 +1,156 @@
+"""Read a matrix as people paste it: from a spreadsheet, as CSV, or in NumPy's or MATLAB's notation.
+
+Nothing is evaluated. Every error is a ValueError whose message can follow the matrix's name and a colon.
+"""
+
+import csv
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from saddle_engine.core.arguments import Array
+
+from .numbers import DECIMAL
+from .text import quoted
+
+LONGEST_SIDE = 60
+LONGEST_TEXT = 120_000
+LONGEST_NUMBER = 60
+LARGEST_ENTRY = 1e6
+
+Rows = list[list[str]]
+
+PLAIN_CHARACTERS = str.maketrans({"\ufeff": "", "−": "-", "–": "-", "\xa0": " ", "…": "..."})
+ASSIGNMENT = re.compile(r"[A-Za-z_]\w* *=\s*")
+KEYWORD = r""",\s*(?:dtype=[\w.'"]+|shape=\([\d, ]*\))"""
+CALL = re.compile(rf"(?:\w+\.)?(?:array|asarray|matrix|tensor)\(\s*(\[.*\])(?:{KEYWORD})*\s*\)", re.S)
+NUMPY_SCALAR = re.compile(r"np\.(?:float|int)\d\d\(([^()]*)\)")
+COMMON_FACTOR = re.compile(r"(1\.0e[+-]\d\d) \*\n")
+"""MATLAB prints one above a matrix of large or small entries."""
+INNER_ROW = re.compile(r"\[([^\[\]]*)\]")
+MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+@lru_cache(32)
+def read_matrix(text: str) -> Array:
+    """A read-only m×n array."""
+    if len(text) > LONGEST_TEXT:
+        raise ValueError(f"is longer than the limit of {LONGEST_TEXT:,} characters")
+    lines = text.translate(PLAIN_CHARACTERS).splitlines()
+    body = "\n".join(line for line in lines if line.strip() and line.lstrip()[0] not in "#%")
+    if named := ASSIGNMENT.match(body.lstrip()):
+        body = body.lstrip()[named.end() :]
+    factor = 1.0
+    if common := COMMON_FACTOR.match(body):
+        factor, body = float(common[1]), body[common.end() :]
+    matrix = _bracketed(body) if "[" in body or "]" in body else _bare(body)
+    if not float(np.abs(matrix).max()) * factor <= LARGEST_ENTRY:
+        raise ValueError(f"has an entry larger than the limit of {LARGEST_ENTRY:,.0f}")
+    matrix *= factor
+    matrix.flags.writeable = False
+    return matrix
+
+
+def _bracketed(text: str) -> Array:
+    text = NUMPY_SCALAR.sub(r"\1", re.sub(r"(?<!\d)[#%].*", "", text))
+    text = text.strip().removesuffix(";").rstrip()
+    if call := CALL.fullmatch(text):
+        text = call[1].replace("\n", " ")  # NumPy wraps long rows
+    if text.count("[") != text.count("]"):
+        raise ValueError("has a bracket without a partner")
+    if not (text.startswith("[") and text.endswith("]")):
+        outside = text[: text.index("[")] or text[text.rindex("]") + 1 :]
+        raise ValueError(f"{quoted(outside)} stands outside the brackets, and nothing is evaluated here")
+    inner = text[1:-1]
+    if "[" not in inner:
+        return _numbers(_matlab_rows(inner))
+    if "..." in inner:
+        raise ValueError("NumPy has left entries out (“...”), so paste the output of tolist() instead")
+    if between := re.sub(r"[\s,;]", "", INNER_ROW.sub("", inner)):
+        raise ValueError(f"has {quoted(between)} between its rows, where a matrix has only separators")
+    return _numbers([_cells(row) for row in INNER_ROW.findall(inner)])
+
+
+def _bare(text: str) -> Array:
+    lines = text.split("\n")
+    if any(";" in line.strip().rstrip(";") for line in lines):
+        return _numbers(_delimited(lines, ";")) if lines[1:] else _one_line(text)
+    if ";" in text or "..." in text:
+        return _numbers(_matlab_rows(text))
+    if "\t" in text and not re.search(r",\t|\d +[-+.\d]", text):
+        return _numbers(_delimited(lines, "\t"), maybe_thousands=True)
+    if "," in text and not re.search(r"[\d.] +[-+.\d]", text):
+        return _numbers(_delimited(lines, ","), maybe_thousands=True)
+    return _numbers([line.split() for line in lines], maybe_thousands=True)
+
+
+def _one_line(text: str) -> Array:
+    """Its semicolons may end MATLAB's rows, or the cells of a CSV file with decimal commas."""
+    as_cells = None
+    with suppress(ValueError):
+        as_cells = _numbers(_delimited([text], ";"))
+    try:
+        as_rows = _numbers(_matlab_rows(text))
+    except ValueError:
+        if as_cells is None:
+            raise
+        return as_cells
+    if as_cells is not None:
+        shapes = " or ".join("{}×{}".format(*each.shape) for each in (as_rows, as_cells))
+        raise ValueError(f"could be {shapes}, so write it in brackets, as in [1.5 2; 3 4]")
+    return as_rows
+
+
+def _matlab_rows(text: str) -> Rows:
+    joined = re.sub(r"\.\.\.(?:[ \t]*|[ A-Za-z]{1,80})\n", " ", text)
+    return [_cells(row) for row in re.split(r"[;\n]", joined) if row.strip()]
+
+
+def _cells(row: str) -> list[str]:
+    """Parted by commas or spaces, as in code."""
+    groups = [group.split() or [""] for group in row.strip().removesuffix(",").split(",")]
+    if re.search(r"\d,\d", row) and any(group[1:] for group in groups):
+        raise ValueError("its commas could part entries or mark decimals, so write decimals with a point")
+    return [cell for group in groups for cell in group]
+
+
+def _delimited(lines: list[str], delimiter: str) -> Rows:
+    """Without the blank rows and outer columns that a spreadsheet's selection brings along."""
+    rows = [
+        [cell.strip() for cell in row]
+        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    ]
+    rows = [row for row in rows if any(row)]
+    filled = [index for row in rows for index, cell in enumerate(row) if cell]
+    first, last = min(filled, default=0), max(filled, default=0)
+    return [row[first : last + 1] for row in rows]
+
+
+def _numbers(rows: Rows, *, maybe_thousands: bool = False) -> Array:
+    """A comma within a cell marks decimals, unless the notation leaves room for it to mark thousands."""
+    width = max(map(len, rows), default=0)
+    if not any(map(any, rows)):
+        raise ValueError("has no numbers")
+    if max(len(rows), width) > LONGEST_SIDE:
+        raise ValueError(f"is {len(rows):,}×{width:,}, and the limit is {LONGEST_SIDE}×{LONGEST_SIDE}")
+    values = [[_number(cell, i, j) for j, cell in enumerate(row, 1)] for i, row in enumerate(rows, 1)]
+    for i, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise ValueError(f"is ragged: row {i} has length {len(row)}, but row 1 has length {len(rows[0])}")
+    if marked := [cell for row in rows for cell in row if "," in cell]:
+        pointed = any("." in cell for row in rows for cell in row)
+        if pointed or (maybe_thousands and all(map(MAYBE_THOUSANDS.fullmatch, marked))):
+            raise ValueError(f"the comma in {quoted(marked[0])} could mark decimals or thousands")
+    return np.array(values)
+
+
+def _number(cell: str, row: int, column: int) -> float:
+    parts = cell.lower().replace(",", ".").split("/")
+    if len(cell) <= LONGEST_NUMBER and len(parts) <= 2 and all(map(DECIMAL.fullmatch, parts)):
+        with suppress(ZeroDivisionError):
+            return float(parts[0]) / float(parts[1] if parts[1:] else 1)
+    problem = f"is {quoted(cell)}, which is not a number" if cell else "is empty"
+    advice = " (leave out any headings)" if row == column == 1 else ""
+    raise ValueError(f"row {row}, column {column} {problem}{advice}")

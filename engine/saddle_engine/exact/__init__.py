@@ -1,0 +1,1 @@
+"""Exact figures, read off a method's own step."""

@@ -1,0 +1,118 @@
+"""The exact rate ρ and robustness J of a method on a quadratic game."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..core.arguments import Array, require_instance
+from ..core.method import Method, Value
+from ..games.linear import LinearProblem, Piece
+from .linearity import is_linear
+from .probing import pieces, probe
+from .stationary import MARGIN, eigenvalues, lyapunov, radius_and_variance
+
+ENTRIES_PER_CHUNK = 2**14
+"""Grids are taken in chunks that stay in the processor's cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Numbers for one method, or arrays in the shape of its grid of parameters.
+
+    A step that is not linear and time-invariant has the verdict "not exact", and NaN for ρ and J.
+    """
+
+    game: LinearProblem = field(repr=False)
+    method: Method = field(repr=False)
+    rho: Value
+    J: Value
+    gradients: Value
+    """Per iteration."""
+
+    @cached_property
+    def verdict(self) -> Any:
+        return verdict(self.rho)
+
+    @property
+    def rho_per_gradient(self) -> Value:
+        return per_gradient(self.rho, self.gradients)
+
+    @cached_property
+    def eigenvalues(self) -> np.ndarray:
+        """Of the iteration matrix, along a last axis."""
+        flat = self.method.select(slice(None))
+        values = [eigenvalues(probe(piece, flat).A).swapaxes(0, 1) for piece in self._exact_pieces()]
+        return np.concatenate([each.reshape(*np.shape(self.rho), -1) for each in values], axis=-1)
+
+    @cached_property
+    def covariance(self) -> Array:
+        """Of z in the long run, at unit noise, along two last axes. Infinite unless the method converges."""
+        size = sum(self.game.sizes)
+        stable = np.ravel(np.isfinite(self.J))
+        covariance = np.zeros((len(stable), size, size))
+        for piece in self._exact_pieces():
+            step, basis = probe(piece, self.method.select(slice(None))), piece.basis()
+            A, B = step.A[:, stable].swapaxes(0, 1), step.B[:, stable].swapaxes(0, 1)
+            blocks = lyapunov(A.reshape(-1, *A.shape[2:]), B.reshape(-1, *B.shape[2:])).reshape(A.shape)
+            rows = basis.reshape(-1, size)
+            covariance[stable] += rows.T @ (blocks[..., : step.size, : step.size] @ basis).reshape(
+                -1, *rows.shape
+            )
+        covariance[~stable] = np.inf
+        return covariance.reshape(*np.shape(self.rho), size, size)
+
+    def _exact_pieces(self) -> list[Piece]:
+        if np.isnan(self.rho).any():
+            raise ValueError(
+                f"method {self.method.name} is not linear and time-invariant, so this is not exact"
+            )
+        return pieces(self.game, self.method)
+
+
+def analyze(game: LinearProblem, method: Method) -> Analysis:
+    """Exact ρ, J and verdict. Parameters given as arrays broadcast to a grid."""
+    require_game_and_method(game, method)
+    if is_linear(game, method):
+        found = rate_and_robustness(game, method)
+    else:
+        found = tuple(np.full((3, *method.grid_shape), np.nan))
+    return Analysis(game, method, *(found if method.grid_shape else map(float, found)))
+
+
+def rate_and_robustness(
+    game: LinearProblem, method: Method, *, with_robustness: bool = True
+) -> tuple[Array, Array, Value]:
+    """ρ, J and gradients per iteration of a method that is known to be linear: the searches' inner loop."""
+    shape = method.grid_shape
+    count = math.prod(shape)
+    rho, variance, gradients = np.zeros(count), np.zeros(count), np.ones(count)
+    for piece in pieces(game, method):
+        chunk = max(1, ENTRIES_PER_CHUNK // (piece.copies * sum(piece.problem.sizes) ** 2))
+        for first in range(0, count, chunk):
+            points = slice(first, first + chunk)
+            step = probe(piece, method if len(shape) < 2 and count <= chunk else method.select(points))
+            radii, variances = radius_and_variance(step, with_variance=with_robustness)
+            rho[points] = np.maximum(rho[points], radii.max(axis=0))
+            variance[points] += variances.sum(axis=0)
+            if all(piece.problem.sizes) == all(game.sizes):  # an uncoupled direction sees one block only
+                gradients[points] = step.gradients
+    return rho.reshape(shape), np.sqrt(variance).reshape(shape), gradients.reshape(shape)
+
+
+def per_gradient(rho: Value, gradients: Value) -> Value:
+    """A step that uses no gradient at all is charged as one."""
+    return rho ** (1 / (gradients + (gradients == 0)))
+
+
+def verdict(rho: Value) -> Any:
+    words = np.array(["marginal", "converges", "diverges", "not exact"])
+    found = words[(rho < 1 - MARGIN) + 2 * (rho > 1 + MARGIN) + 3 * np.isnan(rho)]
+    return found if np.ndim(rho) else str(found)
+
+
+def require_game_and_method(game: Any, method: Any) -> None:
+    require_instance("game", game, LinearProblem, "QuadraticGame(coupling=1, curvature=0.1)")
+    require_instance("method", method, Method, "GDA(stepsize=0.1)")

@@ -1,0 +1,100 @@
+"""The saddle-point methods. F = (∇ₓL, −∇ᵧL), and every evaluation of it has fresh noise."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.arguments import Array
+from ..core.method import STEPSIZE, Method, Step, Value, parameter
+from ..core.oracle import Oracle
+
+
+def _descend_ascend(
+    oracle: Oracle, x: Array, y: Array, stepsize: Value, grad_x: Array, grad_y: Array
+) -> tuple[Array, Array]:
+    return oracle.project_x(x - stepsize * grad_x), oracle.project_y(y + stepsize * grad_y)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GDA(Method):
+    """Gradient descent-ascent: z⁺ = z − ηF(z)."""
+
+    treats_coordinates_alike = True
+    stepsize: Value
+
+    def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
+        return *_descend_ascend(oracle, x, y, self.stepsize, oracle.grad_x(x, y), oracle.grad_y(x, y)), None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extragradient(Method):
+    """Look ahead, then step with the gradient found there: z½ = z − ηF(z), z⁺ = z − ηF(z½)."""
+
+    treats_coordinates_alike = True
+    stepsize: Value
+
+    def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
+        ahead = _descend_ascend(oracle, x, y, self.stepsize, oracle.grad_x(x, y), oracle.grad_y(x, y))
+        gradients = oracle.grad_x(*ahead), oracle.grad_y(*ahead)
+        return *_descend_ascend(oracle, x, y, self.stepsize, *gradients), None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SAPD(Method):
+    """The stochastic accelerated primal-dual method of Zhang, Aybat and Gürbüzbalaban (arXiv 2111.12743).
+
+    Gₖ = ∇ᵧΦ(x, y);  y⁺ = prox_ηg(y + η(Gₖ + θ(Gₖ − Gₖ₋₁)));  x⁺ = prox_ηf(x − η∇ₓΦ(x, y⁺)).
+    Gₖ₋₁ is stored with its noise, never drawn again, and G₋₁ = G₀.
+    """
+
+    treats_coordinates_alike = True
+    stepsize: Value
+    momentum: Value = parameter(
+        0.9, low=0, high=1, minimum=0, symbol="θ", help="How far SAPD extrapolates the gradient in y."
+    )
+    dual_stepsize: Value = parameter(
+        None, low=STEPSIZE.low, high=STEPSIZE.high, log=True, symbol="ηy", help="SAPD's own stepsize for y."
+    )
+
+    def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
+        dual_stepsize = self.stepsize if self.dual_stepsize is None else self.dual_stepsize
+        gradient = oracle.phi_grad_y(x, y)
+        previous = gradient if memory is None else memory
+        y = oracle.prox_g(
+            y + dual_stepsize * (gradient + self.momentum * (gradient - previous)), dual_stepsize
+        )
+        x = oracle.prox_f(x - self.stepsize * oracle.phi_grad_x(x, y), self.stepsize)
+        return x, y, gradient
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlternatingGDA(Method):
+    """x moves first, and y answers the new x: x⁺ = x − η∇ₓL(x, y), y⁺ = y + η∇ᵧL(x⁺, y)."""
+
+    name = "Alternating GDA"
+    key = "alternating"
+    treats_coordinates_alike = True
+    stepsize: Value
+
+    def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
+        x = oracle.project_x(x - self.stepsize * oracle.grad_x(x, y))
+        y = oracle.project_y(y + self.stepsize * oracle.grad_y(x, y))
+        return x, y, None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptimisticGDA(Method):
+    """Hₖ = F(z), z⁺ = z − η(2Hₖ − Hₖ₋₁), with H₋₁ = H₀."""
+
+    name = "Optimistic GDA"
+    key = "optimistic"
+    treats_coordinates_alike = True
+    stepsize: Value
+
+    def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
+        gradients = oracle.grad_x(x, y), oracle.grad_y(x, y)
+        previous = gradients if memory is None else memory
+        predicted = (2 * now - before for now, before in zip(gradients, previous, strict=True))
+        return *_descend_ascend(oracle, x, y, self.stepsize, *predicted), gradients
+
+
+METHODS: tuple[type[Method], ...] = (GDA, Extragradient, SAPD, AlternatingGDA, OptimisticGDA)

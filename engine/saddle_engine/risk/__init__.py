@@ -1,0 +1,1 @@
+"""The law of a single run's distance, its risk, and the settings with the least."""

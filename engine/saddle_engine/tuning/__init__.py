@@ -1,0 +1,1 @@
+"""Choosing a method's parameters: sweeps, design, frontiers and SAPD's certificate."""

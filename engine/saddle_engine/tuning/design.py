@@ -1,0 +1,131 @@
+"""The quietest parameters for a target rate, and a method's whole frontier."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arguments import Array, finite_number, whole_number
+from ..core.method import Method
+from ..exact.stationary import MARGIN
+from ..games.linear import LinearProblem
+from .landscape import Landscape, NotExact, Objective, Work, finish
+from .search import FINE, Effort, Search
+
+__all__ = ["Frontier", "NotExact", "OutOfReach", "design", "designing", "frontier", "rounded_up", "tracing"]
+
+FASTEST_TRACED = 0.05
+"""A frontier that reaches this rate starts here. The rest of the way to 0 is short and dear."""
+
+
+class OutOfReach(ValueError):
+    """`method` is the fastest there is, and `rate` its rate. They are None and 1 if nothing converges."""
+
+    def __init__(self, message: str, rate: float = 1.0, method: Method | None = None) -> None:
+        super().__init__(message)
+        self.rate, self.method = rate, method
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    """Points from the fastest to the quietest. There are none if the method never converges."""
+
+    rate: Array
+    """Rising. Per gradient, if that was asked for."""
+    cost: Array
+    """Falling: J, or the objective."""
+    methods: tuple[Method, ...]
+
+
+def design(
+    game: LinearProblem,
+    kind: type[Method],
+    *,
+    rate: float,
+    per_gradient: bool = False,
+    objective: Objective | None = None,
+) -> Method:
+    """The method of this kind with the least J, or the least `objective`, among those with ρ ≤ `rate`.
+
+    The stepsize may be any positive number, and each other parameter stays in its declared range.
+    With an objective, a rate of 1 asks only for convergence.
+    """
+    return finish(designing(game, kind, rate=rate, per_gradient=per_gradient, objective=objective))
+
+
+def frontier(
+    game: LinearProblem,
+    kind: type[Method],
+    *,
+    per_gradient: bool = False,
+    objective: Objective | None = None,
+    points: int = 48,
+    slowest: float = 0.999,
+) -> Frontier:
+    """The design at `points` rates, from the method's fastest (0.05 at the least) to `slowest` or beyond.
+
+    A rate whose design is no cheaper than a faster one's is left out.
+    """
+    work = tracing(game, kind, per_gradient=per_gradient, objective=objective, points=points, slowest=slowest)
+    return finish(work)
+
+
+def designing(
+    game: LinearProblem,
+    kind: type[Method],
+    *,
+    rate: float,
+    per_gradient: bool = False,
+    objective: Objective | None = None,
+    effort: Effort = FINE,
+) -> Work[Method]:
+    """`design`, as work that can be paused or dropped."""
+    rate = finite_number("rate", rate, minimum=0)
+    if rate > 1 or (rate == 1 and not objective):
+        raise ValueError(f"rate must be below 1, not {rate:g}")
+    landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective)
+    (position,), (reached,), (cost,) = yield from Search(landscape, effort).run(np.array([rate]))
+    if math.isinf(cost):
+        raise OutOfReach(f"rate {rate:g} is out of reach: {kind.name} never converges on this game")
+    if reached > rate:
+        best = f"{rounded_up(reached)}{' per gradient' * per_gradient}"
+        message = f"rate {rate:g} is out of reach: the fastest that {kind.name} reaches is {best}"
+        raise OutOfReach(message, float(reached), landscape.method(position))
+    return landscape.method(position)
+
+
+def tracing(
+    game: LinearProblem,
+    kind: type[Method],
+    *,
+    per_gradient: bool = False,
+    objective: Objective | None = None,
+    points: int = 48,
+    slowest: float = 0.999,
+    effort: Effort = FINE,
+) -> Work[Frontier]:
+    """`frontier`, as work that can be paused or dropped."""
+    points = whole_number("points", points, minimum=2)
+    if not 0 <= finite_number("slowest", slowest) < 1:
+        raise ValueError(f"slowest must be at least 0 and below 1, not {slowest:g}")
+    landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective)
+    search = Search(landscape, effort)
+    fastest = yield from search.run(np.array([FASTEST_TRACED]))
+    if math.isinf(fastest.cost[0]):
+        return Frontier(np.empty(0), np.empty(0), ())
+    # Even on a log scale of 1 − ρ, but crowded at the fast end, where the frontier turns upright.
+    widest = 1 - fastest.rho[0]
+    narrowest = max(min(1 - slowest, widest / 30), min(10 * MARGIN, widest))
+    crowding = 1 if fastest.rho[0] <= FASTEST_TRACED else 2
+    rates = 1 - widest * (narrowest / widest) ** np.linspace(0, 1, points)[1:] ** crowding
+    rest = yield from search.run(rates)
+    position, rho, cost = (np.concatenate(pair) for pair in zip(fastest, rest, strict=True))
+    order = np.lexsort((cost, rho))
+    order = order[cost[order] < np.minimum.accumulate(np.append(np.inf, cost[order]))[:-1]]
+    return Frontier(rho[order], cost[order], tuple(map(landscape.method, position[order])))
+
+
+def rounded_up(rate: float) -> str:
+    """A reachable rate, to four decimals or as many as tell it from 1. Typed back in, it is reachable."""
+    decimals = max(4, 2 - math.floor(math.log10(1 - rate)))
+    return f"{math.ceil(rate * 10**decimals) / 10**decimals:.{decimals}f}"

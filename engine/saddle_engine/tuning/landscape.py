@@ -1,0 +1,179 @@
+"""A method's rate and cost on one game, as functions of its declared parameters."""
+
+import math
+import time
+from collections.abc import Callable, Generator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ..core.arguments import Array
+from ..core.method import Method
+from ..exact.analysis import per_gradient, rate_and_robustness, require_game_and_method
+from ..exact.linearity import is_linear
+from ..exact.probing import is_built_in
+from ..exact.stationary import MARGIN
+from ..games.linear import LinearProblem
+
+T = TypeVar("T")
+Work = Generator[None, None, T]
+"""Long work that pauses now and then, and returns its result at the end."""
+Objective = Callable[[Method], Array]
+"""Given a method whose parameters are a flat grid of converging points, the cost of each."""
+
+MOST_PARAMETERS = 6
+PAUSE_SECONDS = 0.05
+
+
+class NotExact(ValueError):
+    """The method's step is not linear and time-invariant, so it has no ρ or J to search."""
+
+
+class Points(NamedTuple):
+    position: Array
+    """The parameters along a last axis: the stepsize first, and as logarithms where they are declared so."""
+    rho: Array
+    cost: Array
+
+    def best(self, rates: Array) -> np.ndarray:
+        """In each row, the index of the cheapest point that meets the row's rate, or else of the fastest."""
+        cost = np.where(self.rho <= rates[:, None], self.cost, np.inf)
+        return np.where(cost.min(axis=1) < np.inf, cost.argmin(axis=1), self.rho.argmin(axis=1))
+
+    def pick(self, index: np.ndarray) -> "Points":
+        """One point of each row."""
+        return self.take((np.arange(len(index)), index))
+
+    def take(self, rows: np.ndarray | tuple) -> "Points":
+        return Points(self.position[rows], self.rho[rows], self.cost[rows])
+
+    def put(self, rows: np.ndarray, points: "Points") -> None:
+        self.position[rows], self.rho[rows], self.cost[rows] = points
+
+    def grouped(self, rows: int) -> "Points":
+        return Points(*(each.reshape(rows, -1, *each.shape[1:]) for each in self))
+
+    def or_better(self, other: "Points", rates: Array) -> "Points":
+        both = Points(*(np.stack(pair, axis=1) for pair in zip(self, other, strict=True)))
+        return both.pick(both.best(rates))
+
+
+class Landscape:
+    """The cost is J, or the objective. It is infinite where the method does not converge."""
+
+    def __init__(
+        self,
+        game: LinearProblem,
+        kind: type[Method],
+        *,
+        per_gradient: bool = False,
+        objective: Objective | None = None,
+    ) -> None:
+        if not (isinstance(kind, type) and issubclass(kind, Method)):
+            raise TypeError(f"kind must be a class of methods such as SAPD, not {kind!r}")
+        self.game, self.kind, self.per_gradient, self.objective = game, kind, per_gradient, objective
+        self.declared = dict(sorted(kind.parameters().items(), key=lambda item: item[0] != "stepsize"))
+        if len(self.declared) > MOST_PARAMETERS:
+            raise ValueError(f"kind {kind.name} has more than {MOST_PARAMETERS} parameters to search")
+        require_game_and_method(game, kind.at_defaults())
+        if not all(is_linear(game, method) for method in _across_ranges(kind)):
+            raise NotExact(f"kind {kind.name} is not linear and time-invariant, so its ρ and J are not exact")
+        self._chunk = 1 if objective else 1 + 4096 // sum(game.sizes) ** 2
+
+    @cached_property
+    def logarithmic(self) -> list[bool]:
+        return [declared.log or name == "stepsize" for name, declared in self.declared.items()]
+
+    @cached_property
+    def ranges(self) -> Array:
+        """A row for each parameter: its least and greatest position. The stepsize is not held to its row."""
+        ends = [np.log([p.low, p.high]) if p.log else [p.low, p.high] for p in self.declared.values()]
+        return np.array(ends, float).reshape(-1, 2)
+
+    def first_axis(self, per_decade: int) -> Array:
+        """Positions that cover the first parameter."""
+        if "stepsize" not in self.declared:
+            return np.linspace(self.ranges[0, 0], self.ranges[0, 1], 6 * per_decade + 1)
+        # In units of 1/smoothness. Far from 1 little changes, so a few values stand for all the rest.
+        usual = np.arange(-2 * per_decade, 2 * per_decade + 1) / per_decade
+        powers = np.concatenate([[-12, -10, -8, -7, -6, -5, -4, -3, -2.5], usual, [2.5, 3, 4, 6, 9, 12]])
+        return math.log(10) * powers - math.log(max(self.game.smoothness or 1, 1e-100))
+
+    def method(self, position: Array) -> Method:
+        """At one position, or at a flat grid of them."""
+        values = {}
+        for (name, declared), log, axis in zip(
+            self.declared.items(), self.logarithmic, position.T, strict=True
+        ):
+            value = np.exp(axis) if log else axis
+            # Lines overshoot their ends a little.
+            low, high = (
+                (declared.minimum or 0, np.inf) if name == "stepsize" else (declared.low, declared.high)
+            )
+            values[name] = np.minimum(np.maximum(value, low), high)
+        return self.kind(**values)
+
+    def position(self, method: Method) -> Array:
+        values = zip((getattr(method, name) for name in self.declared), self.logarithmic, strict=True)
+        return np.array([math.log(max(value, 1e-300)) if log else value for value, log in values])
+
+    def measure(self, position: Array) -> Work[Points]:
+        """At every position, in chunks that each take about `PAUSE_SECONDS`."""
+        shape = position.shape[:-1]
+        flat = position.reshape(math.prod(shape), position.shape[-1])
+        rho, cost = np.empty(len(flat)), np.empty(len(flat))
+        done = 0
+        while done < len(flat):
+            chunk, began = slice(done, min(done + self._chunk, len(flat))), time.perf_counter()
+            rho[chunk], cost[chunk] = self._evaluate(self.method(flat[chunk]))
+            share = (time.perf_counter() - began) / PAUSE_SECONDS
+            if share > 1 or chunk.stop - done == self._chunk:
+                self._chunk = 1 + int((chunk.stop - done) / max(share, 1e-3))
+            done = chunk.stop
+            yield
+        return Points(position, rho.reshape(shape), cost.reshape(shape))
+
+    def _evaluate(self, method: Method) -> tuple[Array, Array]:
+        rho, cost, gradients = rate_and_robustness(self.game, method, with_robustness=not self.objective)
+        if self.objective and (converges := rho < 1 - MARGIN).any():
+            cost[converges] = self.objective(method.select(np.flatnonzero(converges)))
+        if self.per_gradient:
+            rho = per_gradient(rho, gradients)
+        return np.fmin(rho, 1e300), np.fmin(cost, np.inf)  # NaN counts as the worst
+
+
+def finish(work: Work[T]) -> T:
+    try:
+        while True:
+            next(work)
+    except StopIteration as end:
+        return end.value
+
+
+def _across_ranges(kind: type[Method]) -> list[Method]:
+    """A step may be linear at its defaults alone, as when a sign term is switched off there."""
+    usual = kind.at_defaults()
+    if is_built_in(usual):
+        return [usual]
+    others = {name: each for name, each in kind.parameters().items() if name != "stepsize"}
+    shares = (0, 0.4, 1)
+    varied = [
+        {name: each.low + share * (each.high - each.low)} for name, each in others.items() for share in shares
+    ]
+    together = {name: (each.low + each.high) / 2 for name, each in others.items()}
+    return [usual.replace(**values) for values in ({}, *varied, together)]
+
+
+def grid(low: Array, high: Array, side: int) -> Array:
+    """Every point of a grid over each box, along the last axis but one."""
+    size = low.shape[-1]
+    fractions = np.indices((side,) * size).reshape(size, side**size).T / (side - 1)
+    return low[..., None, :] * (1 - fractions) + high[..., None, :] * fractions
+
+
+def lines_through(first: Array, others: Array) -> Array:
+    """Positions: for each row of the other parameters, a line along the first."""
+    position = np.empty((len(others), first.shape[-1], 1 + others.shape[1]))
+    position[..., 0], position[..., 1:] = first, others[:, None]
+    return position
