@@ -1,10 +1,30 @@
 """Talk to a lab as the page does, with no browser."""
 
+import importlib
 import json
+from functools import cache
 
+from saddle_playground.framework.figures import THEMES
 from saddle_playground.hosts.visit import Visit
 from saddle_playground.hosts.wire import Packer
 from saddle_playground.labs.catalogue import Catalogue
+
+
+@cache
+def models_of(lab):
+    """Each figure's models by name."""
+    figures = importlib.import_module(f"saddle_playground.labs.{lab}.figures").build(THEMES["light"])
+    return {plot: {model.name: model for model in fig.references()} for plot, fig in figures.items()}
+
+
+def check_patches(lab, patches):
+    """The browser would throw on a name that the figure lacks, or draw nothing for a missing column."""
+    for plot, name, patch in patches:
+        assert name in models_of(lab)[plot], f"the figure {plot} has no model {name}"
+        model = models_of(lab)[plot][name]
+        assert patch.keys() <= set(model.properties())
+        if "data" in patch:
+            assert model.data.keys() <= patch["data"].keys(), f"{plot}: {name} lacks a column"
 
 
 class Visitor:
@@ -27,6 +47,7 @@ class Visitor:
         }
         for reply in self.visit.replies(request):
             self.page |= json.loads(Packer().pack(reply))
+            check_patches(self.page["lab"], self.page["patches"])
             if "aside" in reply:
                 return reply["aside"]
             if reply.get("touched"):

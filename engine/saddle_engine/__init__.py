@@ -3,8 +3,11 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .core.method import Method, parameter
+from .core.arguments import Array
+from .core.method import STEPSIZE, Method, Parameter, parameter
 from .core.oracle import Oracle, Problem
+from .core.status import Status
+from .core.work import Job, Progress, Work, finish, last_of, titled
 from .exact.analysis import Analysis, analyze
 from .games.quadratic import QuadraticGame
 from .methods.steps import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA
@@ -14,30 +17,59 @@ from .tuning.sweeps import Sweep, fastest, sweep
 if TYPE_CHECKING:
     from . import descent, learning
     from .descent import projective_descent
-    from .risk.design import least_risk, risk_frontier
-    from .risk.measures import TailRisk, measured_risk, tail_risk
+    from .risk.design import (
+        Candidate,
+        Tradeoff,
+        least_risk,
+        planned_risk_frontier,
+        risk_frontier,
+        weigh_tradeoff,
+    )
+    from .risk.ensembles import Ensemble, affordable_runs, risk_over_time, simulate_ensemble
+    from .risk.measures import MeasuredRisk, Question, TailRisk, measured_risk, tail_risk
     from .tuning.certificate import Certificate, best_certified_rate, certified_sapd, certify
-    from .tuning.design import Frontier, NotExact, OutOfReach, design, frontier
+    from .tuning.design import Frontier, OutOfReach, design, frontier, rounded_up
+    from .tuning.landscape import Landscape, NotExact
+    from .tuning.planning import NEVER_CONVERGES, ParameterMap, Plan, Setting, Window, plan_for
 
 __all__ = [
     "GDA",
     "METHODS",
+    "NEVER_CONVERGES",
     "SAPD",
+    "STEPSIZE",
     "AlternatingGDA",
     "Analysis",
+    "Array",
+    "Candidate",
     "Certificate",
+    "Ensemble",
     "Extragradient",
     "Frontier",
+    "Job",
+    "Landscape",
+    "MeasuredRisk",
     "Method",
     "NotExact",
     "OptimisticGDA",
     "Oracle",
     "OutOfReach",
+    "Parameter",
+    "ParameterMap",
+    "Plan",
     "Problem",
+    "Progress",
     "QuadraticGame",
+    "Question",
     "Run",
+    "Setting",
+    "Status",
     "Sweep",
     "TailRisk",
+    "Tradeoff",
+    "Window",
+    "Work",
+    "affordable_runs",
     "analyze",
     "best_certified_rate",
     "certified_sapd",
@@ -45,21 +77,40 @@ __all__ = [
     "descent",
     "design",
     "fastest",
+    "finish",
     "frontier",
     "iterate",
+    "last_of",
     "learning",
     "least_risk",
     "measured_risk",
     "parameter",
+    "plan_for",
+    "planned_risk_frontier",
     "projective_descent",
     "risk_frontier",
+    "risk_over_time",
+    "rounded_up",
     "simulate",
+    "simulate_ensemble",
     "sweep",
     "tail_risk",
+    "titled",
+    "weigh_tradeoff",
 ]
 
 # What the race does not need loads on first use: the command line and the static site wait for every module.
-_LATER = ("tuning.design", "tuning.certificate", "risk.measures", "risk.design", "descent", "learning")
+_LATER = (
+    "tuning.landscape",
+    "tuning.design",
+    "tuning.certificate",
+    "tuning.planning",
+    "risk.measures",
+    "risk.design",
+    "risk.ensembles",
+    "descent",
+    "learning",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -5,8 +5,8 @@ from scipy.optimize import differential_evolution
 import saddle_engine as se
 from designed_methods import Damped, Dials, Fixed, Signs
 from references import METHOD_BY_KEY, REFERENCE, game_of, sapd_matrices, scipy_analysis
+from saddle_engine import finish
 from saddle_engine.tuning.design import designing, rounded_up
-from saddle_engine.tuning.landscape import finish
 from saddle_engine.tuning.search import ROUGH
 
 GAME = se.QuadraticGame(1, 0.5)

@@ -10,7 +10,8 @@ from scipy import integrate, optimize, stats
 
 import saddle_engine as se
 from references import REFERENCE, game_of, method_of, sapd_matrices
-from saddle_engine.risk.law import Law, distance_law
+from saddle_engine.risk.law import Law
+from saddle_engine.risk.moments import distance_law
 
 GAME, SAPD = se.QuadraticGame(1, 0.2), se.SAPD(stepsize=0.3, momentum=0.8)
 FIGURES = ("quantile", "cvar", "evar")

@@ -198,7 +198,7 @@ def test_long_work_shows_its_progress_and_is_remembered(monkeypatch):
     assert fractions == sorted(fractions)
     assert all(Packer().pack({"id": 1, "plots": frame.plots}) for frame in early)
     again = frames(theme="dark", against="cost", **values)[-1]
-    assert all(row.run is last.facts[key].run for key, row in again.facts.items())
+    assert all(row.run is last.results[key].run for key, row in again.results.items())
 
 
 def test_sizes_past_the_limits_are_refused():
@@ -233,7 +233,7 @@ CORNERS = {
 def test_every_corner_draws_a_sensible_picture(values):
     frame = frames(methods=EVERY_METHOD, **values)[-1]
     Packer().pack({"id": 1, "plots": frame.plots})
-    LAB.preset(values["preset"]).holds(LAB.read_keywords(values), frame.facts)
+    LAB.preset(values["preset"]).holds(LAB.read_keywords(values), frame.results)
     for picture in frame.plots.values():
         assert all(picture[name]["start"] < picture[name]["end"] for name in ("x_range", "y_range"))
         for patch in picture.values():

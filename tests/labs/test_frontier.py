@@ -171,7 +171,7 @@ def test_on_a_dense_game_the_dot_moves_before_the_search_ends():
     assert next(frames(**game)).progress
     last(**game)
     first, *_, final = frames(**game, rate=0.87)
-    assert {*first.progress.stale} == {"table", "caption"}
+    assert {*first.stale} == {"table", "caption"}
     for plot, source in (("frontier", "handle"), ("rates", "marker")):
         for axis in "xy":
             assert data(first, plot, source)[axis] == pytest.approx(data(final, plot, source)[axis], abs=0.03)
@@ -180,7 +180,7 @@ def test_on_a_dense_game_the_dot_moves_before_the_search_ends():
 def test_a_large_dense_game_reports_progress_at_once():
     first = next(frames(game="own", k=matrix_text(np.eye(30)), q=matrix_text(np.eye(30))))
     assert first.progress.fraction == 0
-    assert {"frontier", "rates", "robustness", "table"} <= {*first.progress.stale}
+    assert {"frontier", "rates", "robustness", "table"} <= {*first.stale}
 
 
 def test_own_methods_are_designed_from_their_declared_parameters():

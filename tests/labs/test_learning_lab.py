@@ -185,7 +185,7 @@ def test_a_link_cannot_claim_a_file():
 
 def test_a_file_is_forgotten_with_its_visit():
     state = with_file(BEARINGS + "\n")
-    kept = [weakref.ref(own_data.reading(state).sheet), weakref.ref(last_frame(state).facts.fits.rows)]
+    kept = [weakref.ref(own_data.reading(state).sheet), weakref.ref(last_frame(state).results.fits.rows)]
     del state
     gc.collect()
     assert [each() for each in kept] == [None, None]
@@ -197,7 +197,7 @@ def test_the_drawn_boundaries_are_exact(features):
     table = random.normal(size=(60, features))
     labels = table.sum(axis=1) + random.normal(size=60) > 0.5
     text = "\n".join(",".join(map(str, [*row, int(label)])) for row, label in zip(table, labels, strict=True))
-    fits = last_frame(with_file(text, penalty=0.2)).facts.fits
+    fits = last_frame(with_file(text, penalty=0.2)).results.fits
     picture, data = plot_data.points(fits), fits.rows.fitted
     points, order = picture["rows"]["data"], np.argsort(data.labels, kind="stable")
     for name, x in (("robust", fits.robust.x), ("ordinary", fits.ordinary)):

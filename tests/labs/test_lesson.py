@@ -35,7 +35,9 @@ def test_the_solutions_follow_from_their_derivations():
 def test_about_one_seed_in_ten_falls_outside_the_usual_range():
     race = STATIC_SITE.lab("race")
     values = {"coupling": 1, "curvature": 0.5, "stepsize": 0.2, "noise": 0.3, "methods": "gda"}
-    runs = [next(race.frames(race.read_keywords(values | {"seed": s}))).facts["gda"].run for s in range(400)]
+    runs = [
+        next(race.frames(race.read_keywords(values | {"seed": s}))).results["gda"].run for s in range(400)
+    ]
     assert 25 <= sum(not run.usual_range[0] < run.measured[0] < run.usual_range[1] for run in runs) <= 55
 
 

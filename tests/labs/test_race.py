@@ -44,12 +44,12 @@ def test_a_caption_goes_once_it_is_false(query):
 
 def test_coupling_dominates_shows_two_turns_of_gda_while_the_others_converge():
     frame = frame_of(preset="coupling-dominates")
-    gda = frame.facts["gda"].run.path[0] @ [1, 1j]
+    gda = frame.results["gda"].run.path[0] @ [1, 1j]
     in_view = gda[
         : np.argmax(np.maximum(abs(gda.real), abs(gda.imag)) > frame.plots["plane"]["x_range"]["end"])
     ]
     assert abs(np.unwrap(np.angle(in_view))[-1] - np.angle(gda[0])) > 4 * np.pi
-    assert all(frame.facts[key].run.measured[0] < 0.05 * abs(gda[0]) for key in ("extragradient", "sapd"))
+    assert all(frame.results[key].run.measured[0] < 0.05 * abs(gda[0]) for key in ("extragradient", "sapd"))
 
 
 def test_frontier_drag_trades_speed_for_quiet_by_the_closed_form():
@@ -62,7 +62,7 @@ def test_frontier_drag_trades_speed_for_quiet_by_the_closed_form():
 
 def test_no_momentum_keeps_its_orbit_until_momentum_damps_it():
     orbit, damped = (
-        frame_of(preset="no-momentum", momentum=m).facts["sapd"].run.distance[0] for m in (0, 0.9)
+        frame_of(preset="no-momentum", momentum=m).results["sapd"].run.distance[0] for m in (0, 0.9)
     )
     assert orbit[-50:].max() == pytest.approx(orbit[:50].max(), rel=0.01)
     assert damped[-1] < 1e-4
@@ -73,7 +73,7 @@ def test_the_ellipse_holds_95_percent_of_a_long_run():
     outline = np.array([frame.plots["plane"]["ellipses"]["data"][column][0] for column in ("xs", "ys")])[
         :, :-1
     ]
-    path = frame.facts["sapd"].run.path[0]
+    path = frame.results["sapd"].run.path[0]
     inside = np.einsum("ki,ij,kj->k", path, np.linalg.inv(2 * np.cov(outline, bias=True)), path) < 1
     assert inside.mean() == pytest.approx(0.95, abs=0.02)
 
@@ -117,7 +117,7 @@ def test_every_corner_draws():
 
 
 def test_the_noise_draw_stays_fixed_while_a_slider_moves():
-    clean, quiet, loud = (frame_of(noise=noise).facts["sapd"].run.path for noise in (0, 0.1, 0.2))
+    clean, quiet, loud = (frame_of(noise=noise).results["sapd"].run.path for noise in (0, 0.1, 0.2))
     np.testing.assert_allclose(loud - clean, 2 * (quiet - clean), atol=1e-12)
 
 

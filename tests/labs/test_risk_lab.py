@@ -172,9 +172,9 @@ def test_the_largest_request_starts_with_exact_figures_and_progress():
 def test_a_long_ensemble_keeps_the_chosen_step(monkeypatch):
     values = {"steps": 400, "iteration": 333, "runs": 200}
     whole = last_frame(**values).tables
-    monkeypatch.setattr("saddle_playground.labs.risk.ensembles.MOST_KEPT", 0)
+    monkeypatch.setattr("saddle_playground.labs.risk.results.MOST_KEPT", 0)
     frame = last_frame(**values)
-    assert frame.tables == whole and len(frame.facts.samples["gaussian"].ensemble.steps) < 130
+    assert frame.tables == whole and len(frame.results.samples["gaussian"].ensemble.steps) < 130
 
 
 CORNERS = [

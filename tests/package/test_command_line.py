@@ -69,7 +69,7 @@ def test_a_busy_port_is_named():
     assert done.returncode == 2 and "--port" in done.stderr
 
 
-def test_race_takes_a_methods_file_with_its_own_parameters(tmp_path):
+def test_race_takes_a_methods_file_with_its_sliders(tmp_path):
     (tmp_path / "my course").mkdir()
     path = write_tutorial_method(tmp_path / "my course")
     methods = json.loads(run("race", "--json", "--methods", path, "--negativemomentum-beta", "0").stdout)[
@@ -83,7 +83,7 @@ def test_the_race_needs_numpy_alone():
     script = """
 import sys
 import saddle_playground.cli
-from saddle_playground.catalogue import Catalogue
+from saddle_playground.labs.catalogue import Catalogue
 race = Catalogue().lab("race")
 for tuning in ("shared", "fastest", "quietest"):
     next(race.frames(race.read_keywords({"tuning": tuning, "eigenvalues": 1, "methods": "sapd,optimistic"})))
@@ -120,9 +120,9 @@ def test_a_built_wheel_runs_outside_the_checkout(tmp_path):
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(installed)
     script = """
 import saddle_engine, saddle_playground
-from saddle_playground.catalogue import LABS
-from saddle_playground.kit.assets import asset
-from saddle_playground.static_site.build import site_files
+from saddle_playground.labs.catalogue import LABS
+from saddle_playground.hosts.assets import asset
+from saddle_playground.hosts.static.build import site_files
 saddle_playground.page()
 assert all("<math" in asset(lab, "about") for lab in LABS)
 assert b"playground/page.js" in site_files({}, [])["index.html"]

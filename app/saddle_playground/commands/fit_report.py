@@ -13,7 +13,7 @@ from saddle_engine import learning
 from saddle_playground.framework.formatting import number
 from saddle_playground.framework.frame import Table
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.learning.models import ORDINARY, ROBUST, Rows, outcome, percent, scores
+from saddle_playground.labs.learning.models import ORDINARY, ROBUST, Split, outcome, percent, scores
 from saddle_playground.labs.learning.own_data import DECIMALS
 from saddle_playground.labs.learning.state import LearningState
 from saddle_playground.parsing.labelled import Labelled, classes_of, label_column, labelled, positive_class
@@ -36,7 +36,7 @@ def fit_and_print(options: argparse.Namespace) -> None:
         raise ValueError("; ".join(f"--{name}: {message}" for name, message in errors.items()))
     state = LearningState(**values)
     table = _read(options)
-    rows = Rows.split(table, state.holdout)
+    rows = Split.split(table, state.holdout)
     regulariser: dict[str, Any] = {"ridge": state.ridge, "nonconvex": options.nonconvex}
     problem = learning.RobustLogistic(rows.fitted, penalty=state.penalty, **regulariser)
 
@@ -79,7 +79,7 @@ def _read(options: argparse.Namespace) -> Labelled:
 
 def _as_text(
     table: Labelled,
-    rows: Rows,
+    rows: Split,
     problem: learning.RobustLogistic,
     solution: learning.Solution,
     ordinary: np.ndarray,
@@ -111,7 +111,7 @@ def _as_text(
 
 def _as_json(
     table: Labelled,
-    rows: Rows,
+    rows: Split,
     problem: learning.RobustLogistic,
     solution: learning.Solution,
     ordinary: np.ndarray,

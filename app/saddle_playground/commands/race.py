@@ -3,7 +3,6 @@
 import argparse
 import json
 from pathlib import Path
-from typing import Any
 
 from saddle_playground.framework.own_methods import load_methods
 from saddle_playground.framework.registry import Registry
@@ -44,18 +43,16 @@ def run(options: argparse.Namespace) -> None:
     registry = Registry(load_methods(map(Path, files)))
     # The parameters of a user's methods are known only now that the file is loaded.
     own = argparse.ArgumentParser(prog="saddle-playground race", allow_abbrev=False)
-    for name in registry.own_parameters:
+    for name in registry.sliders:
         own.add_argument(_flag(name))
     typed = vars(options) | vars(own.parse_args(options.extra))
     values = {
-        name: typed[name]
-        for name in ("preset", *OPTIONS, *registry.own_parameters)
-        if typed[name] is not None
+        name: typed[name] for name in ("preset", *OPTIONS, *registry.sliders) if typed[name] is not None
     }
     if names := [each for each in given if each not in files]:
         values["methods"] = ",".join(names)
 
-    state: Any = build(registry).read_keywords(values)
+    state = build(registry).read_keywords(values)
     results = race(registry, state)
     print(json.dumps(as_json(state, results), indent=2) if options.json else as_text(table(state, results)))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from saddle_playground.parsing.numbers import DECIMAL, GROUPED
+from saddle_playground.parsing.numbers import read_fraction
 from saddle_playground.parsing.text import quoted, simplified
 
 
@@ -70,17 +70,12 @@ class Number(Field):
         return int(allowed[0]) if self.whole else allowed[0] + 0.0
 
     def _readings(self, typed: str) -> set[float]:
-        readings = set()
-        if GROUPED.fullmatch(typed) and (self.whole or "." not in typed):
-            readings.add(float(re.sub("[,. ]", "", typed)))
-            if self.whole:
-                return readings
         # A link turns the plus of 1e+2 into a space.
-        parts = re.sub(r"(?<=[-+e/]) | (?=/)", "", typed).replace(",", ".").split("/")
-        if len(parts) <= 2 and all(map(DECIMAL.fullmatch, parts)):
-            divisor = float(parts[1]) if parts[1:] else 1.0
-            readings.add(float(parts[0]) / divisor if divisor else math.inf)
-        return readings
+        typed = re.sub(r"(?<=[-+e/]) | (?=/)", "", typed)
+        found = [number for mark in ".," if (number := read_fraction(typed, mark)) is not None]
+        if self.whole and found:
+            return {max(found, key=abs)}  # 1.000 and 1,000 steps are both a thousand
+        return set(found[:1] if "." in typed else found)
 
     def text(self, value: float | None) -> str:
         return "" if value is None else repr(float(value)).removesuffix(".0")
@@ -176,6 +171,22 @@ class Pick(Field):
         return {"text": value, "options": list(self.options(state).items())}
 
 
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Unticked(Field):
+    """Tick boxes whose options depend on the state. The value is a tuple of those that are not ticked."""
+
+    options: Callable[[Any], Mapping[str, str]]
+
+    def parse(self, text: str) -> tuple[str, ...]:
+        return tuple(filter(None, text.split("\n")))
+
+    def text(self, value: tuple[str, ...]) -> str:
+        return "\n".join(value)
+
+    def display(self, value: tuple[str, ...], state: Any) -> dict[str, Any]:
+        return {"text": self.text(value), "options": list(self.options(state).items())}
+
+
 @dataclass(frozen=True)
 class File:
     name: str
@@ -189,6 +200,8 @@ class Upload(Field):
 
     largest: int
     accept: str = ""
+    options: tuple[str, ...] = ()
+    """The fields that say how to read it. A new file starts from their defaults."""
 
     def parse(self, text: str) -> None:
         if text:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, FixedTicker, MultiLine, NoOverlap, Range1d
+from bokeh.models import ColumnDataSource, FixedTicker, NoOverlap, Range1d
 from bokeh.plotting import figure
 
 FONT = "system-ui, sans-serif"
@@ -38,10 +38,6 @@ def blank(theme: Theme, x_label: str, y_label: str, *, x_log: bool = False, y_lo
     """
     scales: dict[str, Any] = {f"{a}_axis_type": "log" for a, log in (("x", x_log), ("y", y_log)) if log}
     fig: Figure = figure(x_axis_label=x_label, y_axis_label=y_label, tools="", **scales)
-    return styled(fig, theme)
-
-
-def styled(fig: Figure, theme: Theme) -> Figure:
     # Fixed ranges and no toolbar: automatic ones would cost more than the drawing.
     fig.update(
         x_range=Range1d(start=1, end=10, name="x_range"),
@@ -82,29 +78,6 @@ def styled(fig: Figure, theme: Theme) -> Figure:
     return fig
 
 
-def from_holoviews(element: Any, theme: Theme, *layers: str) -> Figure:
-    """Render a picture that HoloViews declares, once, and empty it for frames to fill.
-
-    Each layer's source takes the next name. A `Path` then draws `frame.lines`, an `Image` takes the columns
-    image, x, y, dw and dh, and a `Histogram` takes left, right and top. A layer's colour mapper is
-    `NAME.colours`.
-    """
-    import holoviews as hv
-
-    fig: Figure = styled(hv.render(element, backend="bokeh"), theme)
-    for name, renderer in zip(layers, fig.renderers, strict=True):
-        renderer.data_source = source(name, "colour", *renderer.data_source.data)
-        renderer.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
-        if isinstance(renderer.glyph, MultiLine):
-            renderer.glyph.line_color = "colour"
-        if mapper := getattr(renderer.glyph, "color_mapper", None):
-            mapper.name = f"{name}.colours"
-    for bar in fig.right:
-        bar.update(background_fill_color=None, bar_line_color=None, major_tick_line_color=None, width=10)
-        bar.update(major_label_text_color=theme.muted, major_label_text_font_size=theme.text, padding=2)
-    return fig
-
-
 def rate_axis(fig: Figure) -> None:
     """Label a log x axis of 1/(1 − ρ) with ρ. Only that scale shows ρ = 0.2 and ρ = 0.995 together."""
     ticks = {1: "0", **{10**nines: "0." + "9" * nines for nines in range(1, 13)}}
@@ -128,6 +101,12 @@ def draw_marks(fig: Figure, theme: Theme, name: str, *, size: float = 1, **look:
     look = {"marker": "marker", "fill_color": "colour", "line_color": theme.paper} | look
     data = source(name, "x", "y", "colour", "marker")
     return fig.scatter("x", "y", source=data, size=size * theme.marker, **look)
+
+
+def draw_bars(fig: Figure, name: str, **look: Any) -> None:
+    """Draws a source with the columns left, right, top and colour."""
+    data = source(name, "left", "right", "top", "colour")
+    fig.quad("left", "right", "top", 0, source=data, fill_color="colour", line_color=None, **look)
 
 
 def draw_labels(fig: Figure, theme: Theme, name: str, **look: Any) -> Any:

@@ -7,14 +7,17 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-NOT_EXACT = "not exact"
+import saddle_engine as se
+
+NONE = "–"
+"""A table's cell with nothing to say."""
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float, digits: int = 3) -> str:
     """To so many significant digits. NaN is how the engine says that no exact value exists."""
     if math.isnan(value):
-        return NOT_EXACT
+        return se.Status.NOT_EXACT
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     if value == 0:

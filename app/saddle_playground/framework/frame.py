@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+
+import saddle_engine as se
 
 from .formatting import power_of_ten
 from .styles import Style
@@ -26,16 +28,11 @@ class Table:
     note: str = ""
 
 
-@dataclass(frozen=True)
-class Progress:
-    text: str
-    fraction: float | None = None
-    stale: Sequence[str] = ()
-    """Plots, "table" or "caption" that still show the previous state. They are dimmed."""
+R = TypeVar("R", covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Frame:
+class Frame(Generic[R]):
     """Whatever a frame leaves out stays as it is on the page."""
 
     plots: Mapping[str, Picture] = field(default_factory=dict)
@@ -45,12 +42,14 @@ class Frame:
     tables: Sequence[Table] | None = None
     caption: str | None = None
     """Shown unless the preset's own caption holds."""
-    facts: Any = None
+    results: R | None = None
     """What a preset's `holds` reads. Give it along with the caption."""
     steps: int | None = None
     """The length of the playback; 0 for none."""
-    progress: Progress | None = None
+    progress: se.Progress | None = None
     """Set on every frame but the last. Work resumes in the background, unless a newer request comes."""
+    stale: Sequence[str] = ()
+    """Plots, "table" or "caption" that still show the previous state. They are dimmed."""
 
 
 def columns(**data: Any) -> Patch:

@@ -3,12 +3,18 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
+
+import saddle_engine as se
 
 from .fields import Choice, Choices
 from .frame import Frame
 from .state import Refusal, State, declare
 
+S = TypeVar("S", bound=State)
+R = TypeVar("R")
+Values = Mapping[str, object]
+"""For some of a state's fields."""
 PAGE_PARTS = {
     "presets": "Presets",
     "playback": "Play",
@@ -20,12 +26,12 @@ PAGE_PARTS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Preset:
+class Preset(Generic[S, R]):
     label: str
-    values: Mapping[str, Any]
+    values: Values
     caption: str
-    holds: Callable[[Any, Any], bool]
-    """Given the state and the frame's facts, whether the caption is true."""
+    holds: Callable[[S, R], bool]
+    """Given the state and the frame's results, whether the caption is true."""
     main: bool = False
     """On the first screen rather than under More."""
     sweep: tuple[str, float, float] | None = None
@@ -37,21 +43,21 @@ class Preset:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plot:
+class Plot(Generic[S]):
     title: str
     hint: str = ""
     description: str
     """For those who cannot see it."""
     square: bool = False
-    shown: Callable[[Any], bool] = lambda state: True
-    on_point: Callable[[Any, float, float], Mapping[str, Any]] | None = None
+    shown: Callable[[S], bool] = lambda state: True
+    on_point: Callable[[S, float, float], Values | se.Work[Values]] | None = None
     """Given the state and a clicked or dragged point, the values to change."""
-    on_hover: Callable[[Any, float, float], str] | None = None
+    on_hover: Callable[[S, float, float], str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    values: Mapping[str, Any] = field(default_factory=dict)
+    values: Values = field(default_factory=dict)
     lab: str | None = None
     """Go to this lab, and set the values there."""
     notice: str = ""
@@ -61,31 +67,33 @@ class Outcome:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Action:
+class Action(Generic[S]):
     label: str
-    run: Callable[[Any], Outcome]
+    run: Callable[[S], Outcome | se.Work[Outcome]]
     help: str = ""
-    shown: Callable[[Any], bool] = lambda state: True
+    shown: Callable[[S], bool] = lambda state: True
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Lab:
-    key: str
-    """Also the name of its package, which holds `figures.py` and `about.md`."""
-    state: type[State]
-    frames: Callable[[Any], Iterator[Frame]]
+class Lab(Generic[S, R]):
+    """S is its state, and R the results that its frames carry."""
+
+    key: str = ""
+    """Set by the catalogue: the name of the lab's folder."""
+    state: type[S]
+    frames: Callable[[S], Iterator[Frame[R]]]
     """A pure function of the state. The first frame must be quick, since a drag waits for it."""
-    plots: Mapping[str, Plot]
-    presets: Sequence[Preset]
+    plots: Mapping[str, Plot[S]]
+    presets: Sequence[Preset[S, R]]
     controls: Sequence[str]
     """The fields and actions on the first screen."""
     more: Mapping[str, Sequence[str]]
     """The rest, under headings."""
-    actions: Mapping[str, Action] = field(default_factory=dict)
-    opening: Preset | None = None
+    actions: Mapping[str, Action[S]] = field(default_factory=dict)
+    opening: Preset[S, R] | None = None
     family: str = ""
     """Labs of one family share the fields that have the same name."""
-    settle: Callable[[Any, Collection[str]], Any] = lambda state, edited: state
+    settle: Callable[[S, Collection[str]], S] = lambda state, edited: state
     """Checks and adjusts a whole state, given the names just edited by hand. May raise `Refusal`."""
 
     @cached_property
@@ -95,7 +103,7 @@ class Lab:
         return controls | {name: plot.title for name, plot in self.plots.items()} | PAGE_PARTS
 
     @cached_property
-    def defaults(self) -> State:
+    def defaults(self) -> S:
         presets = {"": "None"} | {preset.key: preset.label for preset in self.presets}
         preset = Choice(label="Preset", options=presets, help="Explicit values override it.")
         hide = Choices(
@@ -104,21 +112,19 @@ class Lab:
         return self.state.extended({"preset": declare("", preset), "hide": declare((), hide)})()
 
     @property
-    def first_state(self) -> State:
+    def first_state(self) -> S:
         return self.with_preset(self.defaults, self.opening)
 
-    def preset(self, key: str) -> Preset | None:
+    def preset(self, key: str) -> Preset[S, R] | None:
         return next((preset for preset in self.presets if preset.key == key), None)
 
-    def with_preset(self, state: State, preset: Preset | None) -> State:
+    def with_preset(self, state: S, preset: Preset[S, R] | None) -> S:
         kept = {name: getattr(state, name) for name, each in state.fields().items() if each.kept}
         return self.defaults.replace(**kept | ({**preset.values, "preset": preset.key} if preset else {}))
 
-    def apply(
-        self, state: State, values: Mapping[str, Any], *, by_hand: bool = False
-    ) -> tuple[State, dict[str, str]]:
+    def apply(self, state: S, values: Values, *, by_hand: bool = False) -> tuple[S, dict[str, str]]:
         """The state with every value that the lab accepts, and the reason for each that it refuses."""
-        accepted = dict(values)
+        accepted: dict[str, object] = dict(values)
         errors: dict[str, str] = {}
         while True:
             try:
@@ -128,14 +134,14 @@ class Lab:
                 if accepted.pop(refusal.name, self) is self:
                     return state, errors
 
-    def read(self, texts: Mapping[str, str]) -> tuple[State, dict[str, str]]:
+    def read(self, texts: Mapping[str, str]) -> tuple[S, dict[str, str]]:
         """The preset overridden by each good value, and the reason for each bad one."""
         values, errors = self.defaults.parse(texts)
         preset = self.preset(values["preset"]) if "preset" in values else self.opening
         state, refusals = self.apply(self.with_preset(self.defaults, preset), values)
         return state, errors | refusals
 
-    def read_keywords(self, values: Mapping[str, Any]) -> State:
+    def read_keywords(self, values: Values) -> S:
         """For Python and the command line, where any bad value is an error."""
         if unknown := values.keys() - self.defaults.fields().keys():
             raise TypeError(f"unknown parameter {', '.join(sorted(unknown))}")

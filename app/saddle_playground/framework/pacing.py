@@ -2,23 +2,21 @@
 
 import time
 from collections.abc import Callable, Generator
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from .frame import Frame
+import saddle_engine as se
 
-Y = TypeVar("Y")
-R = TypeVar("R")
+P = TypeVar("P", bound=se.Progress)
+F = TypeVar("F")
+T = TypeVar("T")
 FIRST_FRAME_SECONDS, LATER_FRAME_SECONDS = 0.04, 0.1
 
 
-def paced(work: Generator[Y, Any, R], frame_for: Callable[[Y], Frame]) -> Generator[Frame, None, R]:
+def paced(work: Generator[P, None, T], frame_for: Callable[[P], F]) -> Generator[F, None, T]:
     """`result = yield from paced(...)`. Work that is over in a moment shows no progress at all."""
     due = time.perf_counter() + FIRST_FRAME_SECONDS
-    while True:
-        try:
-            report = next(work)
-        except StopIteration as end:
-            return end.value
+    for progress in (job := se.Job(work)):
         if time.perf_counter() > due:
-            yield frame_for(report)
+            yield frame_for(progress)
             due = time.perf_counter() + LATER_FRAME_SECONDS
+    return job.result

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import saddle_engine as se
-from saddle_engine.core.method import Parameter
+from saddle_engine import Parameter
 
 from .fields import Choices, Number
 from .state import State, declare
@@ -12,10 +12,12 @@ from .styles import Style
 
 S = TypeVar("S", bound=State)
 MAIN_METHODS = ("gda", "extragradient", "sapd")
+PAGE_NAMES = {("sapd", "momentum"): "momentum", ("sapd", "dual_stepsize"): "dual_stepsize"}
+"""The parameters whose controls the labs declare and place themselves."""
 
 
 class Registry:
-    """Every method shares the Stepsize slider. Any other parameter of a user's method gets its own."""
+    """Every method shares the Stepsize slider. Any other parameter gets a slider of its own."""
 
     def __init__(self, own: Sequence[type[se.Method]] = ()) -> None:
         self.own = tuple(own)
@@ -23,23 +25,24 @@ class Registry:
         if len(self.kinds) < len(se.METHODS) + len(own):
             raise ValueError(f"two methods have the same key: {[kind.key for kind in (*se.METHODS, *own)]}")
         self.styles = {key: Style.numbered(kind.name, i) for i, (key, kind) in enumerate(self.kinds.items())}
-        self.own_parameters = {
+        self.sliders = {
             self.field_name(kind.key, name): (f"{kind.name}: {name.replace('_', ' ')}", declared, kind.key)
-            for kind in own
+            for kind in self.kinds.values()
             for name, declared in kind.parameters().items()
-            if name != "stepsize"
+            if self.field_name(kind.key, name) != name
         }
 
     def field_name(self, key: str, parameter: str) -> str:
         """The state's field that holds a method's parameter."""
-        shared = parameter == "stepsize" or self.kinds[key] not in self.own
-        return parameter if shared else f"{key}_{parameter}".lower()
+        if parameter == "stepsize":
+            return parameter
+        return PAGE_NAMES.get((key, parameter), f"{key}_{parameter}".lower())
 
     def extend(self, state: type[S]) -> type[S]:
-        """The state with a `methods` field, and a field for each parameter of the user's methods."""
+        """The state with a `methods` field, and a field for each of the methods' own sliders."""
         names = {key: kind.name for key, kind in self.kinds.items()}
         methods = Choices(label="Methods", options=names, help="The methods that take part.")
-        sliders = {name: _slider(*parameter) for name, parameter in self.own_parameters.items()}
+        sliders = {name: _slider(*parameter) for name, parameter in self.sliders.items()}
         default = (*MAIN_METHODS, *(kind.key for kind in self.own))
         return state.extended({"methods": declare(default, methods), **sliders})
 
@@ -54,7 +57,7 @@ class Registry:
 
     def values(self, method: se.Method) -> dict[str, Any]:
         """The state's values that set a method up like this one."""
-        optional = {name: None for name in method.declarations() if type(method) not in self.own}
+        optional = {name: None for name in method.declarations() if (method.key, name) in PAGE_NAMES}
         return {self.field_name(method.key, name): v for name, v in (optional | method.settings).items()}
 
 

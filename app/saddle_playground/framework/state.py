@@ -19,6 +19,10 @@ class Refusal(ValueError):
         self.name = name
 
 
+class Unclear(Refusal):
+    """Of a file that one of its `Upload.options` may still make readable. It waits for that."""
+
+
 def declare(default: Any, field: Field) -> Any:
     return dataclasses.field(default=default, metadata={Field: field})
 

@@ -6,22 +6,15 @@ They are made once per process. The static site carries them ready-made, as it h
 import base64
 import importlib
 import json
-import threading
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
-_rendering = threading.Lock()  # HoloViews keeps global options, and visitors arrive together
 
 
 def asset(lab: str, name: str) -> str:
     """`name` is "about" for HTML, or a theme for the figures as JSON."""
-    if name == "about":
-        return _about(lab)
-    if lab == "race":
-        return _figures(lab, name)
-    with _rendering:
-        return _figures(lab, name)
+    return _about(lab) if name == "about" else _figures(lab, name)
 
 
 @cache

@@ -3,11 +3,11 @@
 The browser owns the state, and sends it as `values` with each request. A request then has one verb.
 """
 
-import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import saddle_engine as se
 from saddle_playground.framework import links
 from saddle_playground.framework.fields import Choice, Number, Upload
 from saddle_playground.framework.frame import Frame
@@ -99,7 +99,7 @@ class Visit:
             case "edit":
                 return self._edit(now, request["edits"])
             case "point" if on_point := now.lab.plots[request["plot"]].on_point:
-                return self._set(now, on_point(now.state, float(request["x"]), float(request["y"])))
+                return self._set(now, _done(on_point(now.state, float(request["x"]), float(request["y"]))))
             case "preset":
                 return _preset(now, request["preset"])
             case "open":
@@ -164,7 +164,7 @@ class Visit:
 
     def _act(self, now: Move, request: Request) -> Move:
         try:
-            outcome = now.lab.actions[request["action"]].run(now.state)
+            outcome = _done(now.lab.actions[request["action"]].run(now.state))
         except Refusal as refusal:
             return Move(now.lab, now.state, {refusal.name: str(refusal)})
         if outcome.lab:
@@ -214,6 +214,10 @@ class Visit:
         return reply | move.extras
 
 
+def _done(result: Any) -> Any:
+    return se.finish(result) if isinstance(result, Generator) else result
+
+
 def _preset(now: Move, key: str) -> Move:
     state, errors = now.lab.apply(now.lab.with_preset(now.state, now.lab.preset(key)), {})
     return Move(now.lab, state, errors, sweeps=True, extras={"touched": True})
@@ -235,9 +239,13 @@ def _parameters(lab: Lab, state: State) -> list[str]:
 
 def _about_frame(frame: Frame, preset: Preset | None, state: State) -> Reply:
     reply: Reply = {"plots": frame.plots, "hints": frame.hints}
-    reply["progress"] = frame.progress and dataclasses.asdict(frame.progress)
+    reply["progress"] = frame.progress and {
+        "text": frame.progress.text,
+        "fraction": frame.progress.fraction,
+        "stale": frame.stale,
+    }
     if frame.caption is not None:
-        holding = preset if preset and preset.holds(state, frame.facts) else None
+        holding = preset if preset and preset.holds(state, frame.results) else None
         reply["caption"] = {"text": (holding or frame).caption, "preset": holding and holding.key}
     if frame.legend is not None:
         reply["legend"] = [style.describe() for style in frame.legend]

@@ -2,11 +2,13 @@
 
 import importlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import saddle_engine as se
 from saddle_playground.framework.lab import Lab
 from saddle_playground.framework.registry import Registry
+from saddle_playground.framework.state import State
 from saddle_playground.parsing.text import quoted
 
 from .tour import TOUR
@@ -20,13 +22,14 @@ class Catalogue:
     def __init__(self, labs: Sequence[str] = tuple(LABS), methods: Sequence[type[se.Method]] = ()) -> None:
         self.titles = {key: LABS[key] for key in labs}
         self.registry = Registry(methods)
-        self._labs: dict[str, Lab] = {}
+        self._labs: dict[str, Lab[State, object]] = {}
 
-    def lab(self, key: str) -> Lab:
+    def lab(self, key: str) -> Lab[State, object]:
         if key not in self.titles:
             raise ValueError(self.why_missing(key))
         if key not in self._labs:
-            self._labs[key] = importlib.import_module(f"{__package__}.{key}.lab").build(self.registry)
+            module = importlib.import_module(f"{__package__}.{key}.lab")
+            self._labs[key] = replace(module.build(self.registry), key=key)
         return self._labs[key]
 
     def why_missing(self, key: str) -> str:

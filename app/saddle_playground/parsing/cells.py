@@ -3,18 +3,12 @@
 import re
 import unicodedata
 
+from .numbers import LONGEST_NUMBER, read_number
+
 MISSING = ("", "?", "NA", "N/A", "NaN", "null", "<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!")
 _MISSING = {word.casefold() for word in MISSING}
-_NUMBERS = {
-    mark: re.compile(
-        rf"[+-]?(([1-9]\d{{0,2}}([{group} '’]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?",
-        re.I | re.A,
-    )
-    for mark, group in (".,", ",.")
-}
 _UNIT = re.compile(r"(-?)([$€£]?) ?(.*\d)( ?[%$€£]| [^\W\d][^\d ]{0,7}| ?°[CF]?)?")
 _NEGATIVE = re.compile(r"\((.+)\)|(.*\d)-")
-LONGEST_NUMBER = 400
 
 
 def tidy(cell: str) -> str:
@@ -34,10 +28,9 @@ def quantity(cell: str, decimal: str) -> tuple[float, str] | None:
     if accounted := _NEGATIVE.fullmatch(cell):
         cell = f"-{accounted[1] or accounted[2]}"
     parts = _UNIT.fullmatch(cell.removesuffix("."))
-    if not parts or not _NUMBERS[decimal].fullmatch(digits := parts[1] + parts[3]):
+    if not parts or (number := read_number(parts[1] + parts[3], decimal)) is None:
         return None
-    plain = re.sub(rf"[^\deE+{decimal}-]", "", digits).replace(",", ".")
-    return float(plain), (parts[2] + (parts[4] or "")).strip()
+    return number, (parts[2] + (parts[4] or "")).strip()
 
 
 def is_number(cell: str) -> bool:

@@ -10,17 +10,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from saddle_engine.core.arguments import Array
+from saddle_engine import Array
 
-from .numbers import DECIMAL
+from .numbers import read_fraction
 from .text import quoted
 
 LONGEST_SIDE = 60
 LONGEST_TEXT = 120_000
-LONGEST_NUMBER = 60
 LARGEST_ENTRY = 1e6
 
-Rows = list[list[str]]
+Cells = list[list[str]]
 
 PLAIN_CHARACTERS = str.maketrans({"\ufeff": "", "−": "-", "–": "-", "\xa0": " ", "…": "..."})
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w* *=\s*")
@@ -103,7 +102,7 @@ def _one_line(text: str) -> Array:
     return as_rows
 
 
-def _matlab_rows(text: str) -> Rows:
+def _matlab_rows(text: str) -> Cells:
     joined = re.sub(r"\.\.\.(?:[ \t]*|[ A-Za-z]{1,80})\n", " ", text)
     return [_cells(row) for row in re.split(r"[;\n]", joined) if row.strip()]
 
@@ -116,7 +115,7 @@ def _cells(row: str) -> list[str]:
     return [cell for group in groups for cell in group]
 
 
-def _delimited(lines: list[str], delimiter: str) -> Rows:
+def _delimited(lines: list[str], delimiter: str) -> Cells:
     """Without the blank rows and outer columns that a spreadsheet's selection brings along."""
     rows = [
         [cell.strip() for cell in row]
@@ -128,7 +127,7 @@ def _delimited(lines: list[str], delimiter: str) -> Rows:
     return [row[first : last + 1] for row in rows]
 
 
-def _numbers(rows: Rows, *, maybe_thousands: bool = False) -> Array:
+def _numbers(rows: Cells, *, maybe_thousands: bool = False) -> Array:
     """A comma within a cell marks decimals, unless the notation leaves room for it to mark thousands."""
     width = max(map(len, rows), default=0)
     if not any(map(any, rows)):
@@ -147,10 +146,8 @@ def _numbers(rows: Rows, *, maybe_thousands: bool = False) -> Array:
 
 
 def _number(cell: str, row: int, column: int) -> float:
-    parts = cell.lower().replace(",", ".").split("/")
-    if len(cell) <= LONGEST_NUMBER and len(parts) <= 2 and all(map(DECIMAL.fullmatch, parts)):
-        with suppress(ZeroDivisionError):
-            return float(parts[0]) / float(parts[1] if parts[1:] else 1)
+    if (number := read_fraction(cell, "," if "," in cell else ".")) is not None:
+        return number
     problem = f"is {quoted(cell)}, which is not a number" if cell else "is empty"
     advice = " (leave out any headings)" if row == column == 1 else ""
     raise ValueError(f"row {row}, column {column} {problem}{advice}")

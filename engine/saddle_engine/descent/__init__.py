@@ -7,11 +7,10 @@ from .minimiser import Meter, Minimiser, Point, Stalled
 from .projective import Jump, Projective, Surface, fit_surface, least_window
 from .runs import Descent, descend, descending
 from .scipy_method import projective_descent
-from .searching import LBFGS, SEARCH_FAILED, CompassSearch, ConjugateGradient, LineSearch, Newton
+from .searching import LBFGS, CompassSearch, ConjugateGradient, LineSearch, Newton
 
 __all__ = [
     "LBFGS",
-    "SEARCH_FAILED",
     "Bound",
     "CompassSearch",
     "ConjugateGradient",

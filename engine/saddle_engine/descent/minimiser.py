@@ -16,7 +16,7 @@ NO_Y = np.empty(0)
 
 
 class Stalled(Exception):
-    """Raised by a step that cannot go on. Its message is the run's verdict."""
+    """Raised by a step that cannot go on. Its argument, a `Status`, is the run's verdict."""
 
 
 class Point:

@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_number, require_instance, whole_number
 from ..core.method import Method
+from ..core.status import Status, overflowed, ran_away
 from .functions import Function
 from .minimiser import Meter, Minimiser, Stalled, Stepped, as_minimiser
 from .projective import Jump
 
-DIVERGED = 1e100
-"""A value of f past this has diverged. Its gradient and Hessian are still finite."""
 BATCH = 50
 """A method with a fixed stepsize is cheaper than watching it, so it is watched this many steps at a time."""
 
@@ -31,14 +30,22 @@ class Descent:
     counts: np.ndarray = field(repr=False)
     """The values, gradients and Hessians that the method has asked for. Watching it is free."""
     jumps: tuple[Jump, ...] = field(repr=False)
-    verdict: str
-    """At first "running". Then "converged", "local minimum", "not a minimum", "diverges", "out of steps",
-    or why a step stalled.
-    """
+    verdict: Status
 
     @property
     def steps(self) -> int:
         return len(self.error) - 1
+
+    def cost(self, rows: slice | int = slice(None)) -> np.ndarray:
+        """Values + gradients + n × Hessians, by each step."""
+        return self.counts[rows] @ (1, 1, self.path.shape[1])
+
+    @property
+    def is_falling(self) -> bool:
+        """Over the last half. Momentum makes a falling error ripple, and then its peaks must clearly fall."""
+        quarter = max(1, len(self.error) // 4)
+        earlier, later = self.error[-2 * quarter : -quarter], self.error[-quarter:]
+        return bool(later.max() < max(earlier.min(), earlier.max() / 2))
 
 
 def descend(function: Function, method: Method | Minimiser, **options: Any) -> Descent:
@@ -73,23 +80,23 @@ def _follow(
     point, memory = meter.latest, None
     path, error = np.empty((steps + 1, function.dimension)), np.empty(steps + 1)
     counts = np.zeros((steps + 1, 3), int)
-    path[0], watched, made, verdict = point.x, 0, 1, "running"
+    path[0], watched, made, verdict = point.x, 0, 1, Status.RUNNING
     batch = BATCH if isinstance(minimiser, Stepped) else 1
     while True:
         with np.errstate(all="ignore"):
             new = path[watched:made].T
             error[watched:made] = values = function.value(new) - function.minimum
-            lost = ~(values < DIVERGED)
+            lost = overflowed(values) | ran_away(np.abs(new).max(axis=0), np.abs(path[0]).max())
             ended = lost | (np.square(function.gradient(new)).sum(axis=0) <= tolerance**2)
         if ended.any():
             first = int(ended.argmax())
             made = watched + first + 1
-            verdict = "diverges" if lost[first] else _kind_of_rest(function, path[made - 1])
+            verdict = Status.DIVERGES if lost[first] else _kind_of_rest(function, path[made - 1])
             error[made - 1] = np.inf if lost[first] else values[first]
         elif made > steps:
-            verdict = "out of steps"
+            verdict = Status.OUT_OF_STEPS
         yield Descent(path[:made], error[:made], counts[:made], tuple(meter.jumps), verdict)
-        if verdict != "running":
+        if verdict is not Status.RUNNING:
             return
         watched = made
         try:
@@ -99,20 +106,24 @@ def _follow(
                     path[made - 1], counts[made - 1] = point.x, meter.counts
         except Stalled as stall:
             spent = np.vstack([counts[: watched - 1], meter.counts])  # the failed step was paid for too
-            yield Descent(path[:watched], error[:watched], spent, tuple(meter.jumps), str(stall))
+            yield Descent(path[:watched], error[:watched], spent, tuple(meter.jumps), stall.args[0])
             return
 
 
-def _kind_of_rest(function: Function, x: Array) -> str:
+def _kind_of_rest(function: Function, x: Array) -> Status:
     """What a point with a small gradient is near."""
     if function.convexity is not None:
-        return "converged"
+        return Status.CONVERGED
     from scipy.linalg import cho_factor, cho_solve
 
     gradient = function.gradient(x)
     try:
         fall_left = gradient @ cho_solve(cho_factor(function.hessian(x)), gradient) / 2
     except np.linalg.LinAlgError:
-        return "not a minimum"
+        return Status.NOT_A_MINIMUM
     # Newton's model says how much further f falls in this basin. The margin allows for its error.
-    return "converged" if function.value(x) - function.minimum <= 10 * fall_left + 1e-9 else "local minimum"
+    return (
+        Status.CONVERGED
+        if function.value(x) - function.minimum <= 10 * fall_left + 1e-9
+        else Status.LOCAL_MINIMUM
+    )

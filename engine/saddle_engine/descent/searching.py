@@ -11,10 +11,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.arguments import Array, finite_number, whole_number
+from ..core.status import Status
 from .minimiser import Meter, Minimiser, Point, Stalled
 
-SEARCH_FAILED = "line search failed"
-NOT_POSITIVE_DEFINITE = "Hessian not positive definite"
 ROUNDING = 1e-14
 """A relative change of f that is smaller than this cannot be told from rounding."""
 
@@ -31,7 +30,7 @@ def _search(meter: Meter, point: Point, move: Array, slope_left: float) -> tuple
             length, *_, slope = search(trial := scale * move, point.gradient, point.value)
         if slope is not None:
             return scale * length, meter.at(point.x + length * trial)
-    raise Stalled(SEARCH_FAILED)
+    raise Stalled(Status.SEARCH_FAILED)
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class Newton(Minimiser):
             shift = max(4 * shift, -2 * diagonal.min(), 1e-3 * np.abs(hessian).max() or 1)
             hessian = hessian.copy()
             np.fill_diagonal(hessian, diagonal + shift)
-        raise Stalled(NOT_POSITIVE_DEFINITE)
+        raise Stalled(Status.NOT_POSITIVE_DEFINITE)
 
 
 class _FromSciPy(Minimiser):
@@ -103,7 +102,7 @@ class _FromSciPy(Minimiser):
                 yield point
             if (taken := len(found)) < horizon:
                 _charge(meter, spent, charged)
-                raise Stalled(SEARCH_FAILED)
+                raise Stalled(Status.SEARCH_FAILED)
 
     def _run_ahead(self, function: Any, start: Point, horizon: int) -> tuple[list[Any], tuple[int, ...]]:
         from scipy.optimize import minimize
@@ -165,7 +164,7 @@ class CompassSearch(Minimiser):
     def step(self, meter: Meter, point: Point, memory: Any) -> tuple[Point, Any]:
         best, stride = point, memory or self.stride
         if (point.x + stride == point.x).all():
-            raise Stalled("no lower point nearby")
+            raise Stalled(Status.NO_LOWER_POINT)
         for axis in range(len(point.x)):
             for move in (stride, -stride):
                 x = best.x.copy()

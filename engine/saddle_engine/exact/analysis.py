@@ -9,10 +9,11 @@ import numpy as np
 
 from ..core.arguments import Array, require_instance
 from ..core.method import Method, Value
+from ..core.status import status_of_rate
 from ..games.linear import LinearProblem, Piece
 from .linearity import is_linear
 from .probing import pieces, probe
-from .stationary import MARGIN, eigenvalues, lyapunov, radius_and_variance
+from .stationary import eigenvalues, lyapunov, radius_and_variance
 
 ENTRIES_PER_CHUNK = 2**14
 """Grids are taken in chunks that stay in the processor's cache."""
@@ -34,7 +35,7 @@ class Analysis:
 
     @cached_property
     def verdict(self) -> Any:
-        return verdict(self.rho)
+        return status_of_rate(self.rho)
 
     @property
     def rho_per_gradient(self) -> Value:
@@ -63,6 +64,11 @@ class Analysis:
             )
         covariance[~stable] = np.inf
         return covariance.reshape(*np.shape(self.rho), size, size)
+
+    def ellipse(self, level: float) -> Array:
+        """Maps the unit circle to the ellipse that holds this share of a settled run, on a scalar game."""
+        variances, axes = np.linalg.eigh(self.covariance)
+        return math.sqrt(-2 * math.log1p(-level)) * axes * np.sqrt(np.abs(variances))
 
     def _exact_pieces(self) -> list[Piece]:
         if np.isnan(self.rho).any():
@@ -105,12 +111,6 @@ def rate_and_robustness(
 def per_gradient(rho: Value, gradients: Value) -> Value:
     """A step that uses no gradient at all is charged as one."""
     return rho ** (1 / (gradients + (gradients == 0)))
-
-
-def verdict(rho: Value) -> Any:
-    words = np.array(["marginal", "converges", "diverges", "not exact"])
-    found = words[(rho < 1 - MARGIN) + 2 * (rho > 1 + MARGIN) + 3 * np.isnan(rho)]
-    return found if np.ndim(rho) else str(found)
 
 
 def require_game_and_method(game: Any, method: Any) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.method import Method
 from ..core.oracle import Oracle
+from ..core.status import OVERFLOW
 from ..games.linear import LinearProblem, Piece
 from .probing import LinearStep, is_built_in, leaves, pieces, probe_all_memory, reader
 
@@ -54,7 +55,7 @@ def _follows(
         A, B = step.A[0, 0], step.B[0, 0]
         noise = scale * random.standard_normal(B.shape[1])
         expected, magnitude = A @ state + B @ noise, abs(A) @ abs(state) + abs(B) @ abs(noise)
-        if magnitude.max() > 1e150:
+        if magnitude.max() > OVERFLOW:
             break
         oracle.noise = reader(noise)
         x, y, memory = method.step(oracle, x, y, memory)

@@ -6,17 +6,16 @@ import numpy as np
 
 from ..core.arguments import Array
 from ..core.noise import Draw
+from ..core.status import overflowed
 from .probing import LinearStep
 
-OVERFLOW = 1e150
-"""A distance past this counts as infinite, because its square is about to be."""
 ENTRIES_PER_CHUNK = 2**21
 
 
 def mark_overflow(distance: Array) -> Array:
     """Infinite from the first overflow on, along the last axis. Works in place."""
-    if not distance.max() <= OVERFLOW:
-        distance[np.logical_or.accumulate(~(distance <= OVERFLOW), axis=-1)] = np.inf
+    if overflowed(distance.max()):
+        distance[np.logical_or.accumulate(overflowed(distance), axis=-1)] = np.inf
     return distance
 
 

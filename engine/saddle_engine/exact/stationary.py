@@ -3,11 +3,10 @@
 import numpy as np
 
 from ..core.arguments import Array
+from ..core.status import MARGIN
 from .polynomials import LARGEST_ORDER, by_polynomial
 from .probing import LinearStep
 
-MARGIN = 1e-12
-"""A ρ this close to 1 is marginal."""
 SMALLEST_POLYNOMIAL_BATCH = 24
 LARGEST_KRONECKER_ORDER = 10
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..core.arguments import Array, finite_number, require_instance, whole_numbe
 from ..core.method import Method
 from ..core.noise import stream
 from ..core.oracle import Oracle
+from ..core.status import Status, ran_away
 from ..methods.steps import METHODS
 from ..simulation import iterate
 from .double_well import DoubleWell
@@ -22,8 +24,8 @@ from .sapd_plus import SAPDPlus
 MOST_STEPS = 20_000
 """A run ends here even if it has gradients left, as it may with a tiny minibatch."""
 READINGS = 60
-FAR = 1e12
-"""A run that gets this far from the origin has diverged."""
+CONVERGED = 1e-3
+"""A residual this small, in units of the first one (taken as 1 to 10), counts as converged."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +37,35 @@ class Trace:
     x: Array
     y: Array
     """It has no columns for problems on data, where it is as large as the data."""
+    budget: float
+    noisy: bool
+    """Whether the gradients have an error that does not fade."""
 
     @property
     def diverged(self) -> bool:
         return math.isinf(self.residual[-1])
+
+    @property
+    def final_residual(self) -> float:
+        """The largest of the last tenth, since a circling run crosses a solution twice a turn."""
+        return float(self.residual[-1 - len(self.residual) // 10 :].max())
+
+    @cached_property
+    def verdict(self) -> Status:
+        """How a finished run ended, judging by its last two quarters."""
+        *_, earlier, later = np.array_split(self.residual, min(4, len(self.residual)))
+        if self.diverged:
+            return Status.DIVERGES
+        if self.final_residual <= CONVERGED * np.clip(self.residual[0], 1, 10):
+            return Status.CONVERGED
+        if self.gradients[-1] < self.budget - 1e-6:
+            return Status.OUT_OF_STEPS
+        if self.noisy and (np.diff(later) > 0).any() and later.max() > earlier.max() / 4:
+            return Status.HOVERS
+        if later.max() < 0.98 * earlier.max():
+            return Status.IMPROVING
+        turns = np.count_nonzero(np.diff(np.sign(np.diff(self.x[len(self.x) // 2 :, 0]))))
+        return Status.CIRCLES if turns >= 2 else Status.NOT_SETTLED
 
 
 def trace(
@@ -61,11 +88,12 @@ def trace(
             visited = [(oracle.gradients, +x, +y) for x, y in _spend(oracle, method, start, gradients)]
 
     used, x, y = (np.array(column).reshape(len(visited), -1) for column in zip(*visited, strict=True))
-    lost = ~(np.abs(np.hstack([x, y])).max(axis=1) < FAR)
+    sizes = np.abs(np.hstack([x, y])).max(axis=1)
+    lost = ran_away(sizes, sizes[0])
     end = int(lost.argmax()) + 1 if lost.any() else len(lost)
     with np.errstate(all="ignore"):
         residual = np.where(lost, np.inf, problem.residual(x.T, y.T))
-    return Trace(used[:end, 0], residual[:end], x[:end], y[:end])
+    return Trace(used[:end, 0], residual[:end], x[:end], y[:end], gradients, noise > 0)
 
 
 def follow(
@@ -81,13 +109,14 @@ def follow(
     require_instance("problem", problem, RowProblem, "RobustLogistic(data)")
     kind = VarianceReducedOracle if variance_reduction else MinibatchOracle
     oracle = kind(problem, batch=problem.row_count if batch is None else batch, seed=_stream(method, seed))
+    noisy = oracle.batch < problem.row_count and not variance_reduction
     readings: list[tuple[float, float, Array]] = []
 
     def read(x: Array, y: Array) -> Trace:
-        lost = not max(np.abs(x).max(), np.abs(y).max()) < FAR or np.isnan(x.sum() + y.sum())
+        lost = ran_away(np.abs(x).max() + np.abs(y).max(), 1)
         readings.append((oracle.gradients, math.inf if lost else problem.residual(x), x.copy()))
         used, residual, models = map(np.array, zip(*readings, strict=True))
-        return Trace(used, residual, models, models[:, :0])
+        return Trace(used, residual, models, models[:, :0], gradients, noisy)
 
     points = _spend(oracle, method, problem.start(), gradients)
     so_far = read(*next(points))

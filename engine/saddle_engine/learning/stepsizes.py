@@ -21,11 +21,13 @@ def tuned(
     problem: LearningProblem,
     *,
     scale: float = 1.0,
+    batch_share: float = 1.0,
     constants: Constants | None = None,
 ) -> Method:
     """The method, or one of that class, with `scale` times the stepsizes that suit the problem.
 
     SAPD also gets its momentum, and SAPD+ its γ and μ̂. Other parameters stay as they are.
+    A minibatch of `batch_share` of the rows varies as much as a problem 1/√share times as steep.
     """
     if inspect.isclass(method) and issubclass(method, Method):
         method = method.at_defaults()
@@ -33,6 +35,7 @@ def tuned(
     require_instance("problem", problem, LearningProblem, "DoubleWell()")
     assert isinstance(method, Method)
     scale, known = finite_number("scale", scale, positive=True), constants or problem.constants()
+    scale *= math.sqrt(finite_number("batch_share", batch_share, positive=True))
     known = dataclasses.replace(known, lyx=max(known.lyx, LEAST_COUPLING))
     if isinstance(method, SAPDPlus):
         gamma, smoothing = problem.weak_convexity, 0.0 if known.mu_y else SMOOTHING

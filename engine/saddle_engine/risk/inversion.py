@@ -24,7 +24,7 @@ MEAN_LESS_MEDIAN = 0.55
 """Of a chi-square with one degree of freedom, whose saddle point would start Newton's method below 0."""
 
 
-class Points(NamedTuple):
+class Quantiles(NamedTuple):
     quantile: Array
     density: Array
     """Of D, at the quantile."""
@@ -32,7 +32,7 @@ class Points(NamedTuple):
     """Of D, beyond the quantile. For scores of 0 and more; NaN otherwise."""
 
 
-def invert(variances: Array, squared_means: Array, scores: Array) -> Points:
+def invert(variances: Array, squared_means: Array, scores: Array) -> Quantiles:
     """One law in each row, scaled to a largest variance of 1, at the level Φ(score)."""
     from scipy.special import erfcx, log_ndtr
 
@@ -57,7 +57,7 @@ def invert(variances: Array, squared_means: Array, scores: Array) -> Points:
     excess = np.full(len(scores), np.nan)
     excess[upper] = (terms[upper] * erfcx(quantile[upper, None] * root) / root**3).imag.sum(axis=1)
     quantile = np.sqrt(tilted.mean + shift)
-    return Points(
+    return Quantiles(
         quantile,
         2 * quantile * np.exp(target) * density / tail,
         quantile + math.sqrt(math.pi) / 2 * excess / tail,

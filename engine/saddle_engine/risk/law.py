@@ -1,4 +1,4 @@
-"""The exact law of the distance D = |z| under Gaussian noise, at an iteration or in the long run."""
+"""The exact law of the distance D = |z| under Gaussian noise, given the mean and covariance of z."""
 
 import math
 from dataclasses import dataclass
@@ -7,15 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array
-from ..core.method import Method
-from ..exact.probing import pieces, probe
-from ..exact.propagation import OVERFLOW, moments
-from ..exact.stationary import lyapunov, radius_and_variance
-from ..games.linear import LinearProblem, Piece
-from .inversion import Points, invert
+from .inversion import Quantiles, invert
 
 TERMS_PER_CHUNK = 2**10
-ENTRIES_PER_CHUNK = 2**18
 _U = np.arange(-1.16, 3, 0.04)
 SCORES = 6 * np.sinh(_U)
 """Normal scores for integrating over a whole law. EVaR can draw on levels as far out as Φ(60)."""
@@ -67,7 +61,14 @@ class Law:
         quantiles = self._with_axis().at_scores(SCORES).quantile
         return np.apply_along_axis(entropic_risk, -1, quantiles, LOG_WEIGHTS, level)
 
-    def at_scores(self, scores: ArrayLike) -> Points:
+    def curve(self) -> tuple[Array, Array, Array]:
+        """Distances across one law, their densities and the chances of more. Empty if it has no spread."""
+        scores = np.linspace(-4, 5, 91)
+        points, chances = self.at_scores(scores), np.array([math.erfc(z / math.sqrt(2)) / 2 for z in scores])
+        spread = np.isfinite(points.density)
+        return points.quantile[spread], points.density[spread], chances[spread]
+
+    def at_scores(self, scores: ArrayLike) -> Quantiles:
         """At the levels Φ(score), which broadcast with the laws. A law without spread has no density."""
         shape, size = np.broadcast_shapes(self.rms.shape, np.shape(scores)), self.variances.shape[-1]
         variances, squared_means = (
@@ -83,7 +84,7 @@ class Law:
             unit = largest[rows, None]
             points = invert(variances[rows] / unit, squared_means[rows] / unit, scores[rows])
             found[:, rows] = points * np.sqrt(unit.T) ** [[1], [-1], [1]]
-        return Points(*found.reshape(3, *shape))
+        return Quantiles(*found.reshape(3, *shape))
 
     @property
     def _offset(self) -> Array:
@@ -111,41 +112,3 @@ def entropic_risk(values: Array, log_weights: Array, level: float) -> float:
 
     least = minimize_scalar(chernoff, bounds=(-16, 24), method="bounded").fun
     return float(min(mean + unit * least, values.max()))
-
-
-def distance_law(
-    game: LinearProblem, method: Method, noise: float, start: ArrayLike, iterations: ArrayLike | None
-) -> Law:
-    """In the shape (*iterations, *grid), for a method that is known to be linear. None is the long run."""
-    shape = () if iterations is None else np.shape(iterations)
-    times, count, size = math.prod(shape), math.prod(method.grid_shape), sum(game.sizes)
-    found = []
-    for piece in pieces(game, method):
-        chunk = 1 + ENTRIES_PER_CHUNK // (times * size * sum(piece.problem.sizes))
-        chunks = (method.select(slice(begin, begin + chunk)) for begin in range(0, count, chunk))
-        with np.errstate(all="ignore"):
-            terms = [_principal(*_moments(piece, some, noise, start, iterations)) for some in chunks]
-        found.append(np.concatenate(terms, axis=2))
-    return Law(*np.concatenate(found, axis=3).reshape(2, *shape, *method.grid_shape, size))
-
-
-def _moments(
-    piece: Piece, method: Method, noise: float, start: ArrayLike, iterations: ArrayLike | None
-) -> tuple[Array, Array]:
-    step = probe(piece, method)
-    if iterations is not None:
-        first = probe(piece, method, first=True)
-        return moments(first, step, piece.basis() @ np.asarray(start), np.ravel(iterations), noise)
-    stable, size = np.isfinite(radius_and_variance(step)[1]), step.size
-    covariance = np.full((1, *stable.shape, size, size), np.inf)
-    covariance[0, stable] = lyapunov(step.A[stable], noise * step.B[stable])[:, :size, :size]
-    return np.zeros(covariance.shape[:-1]), covariance
-
-
-def _principal(mean: Array, covariance: Array) -> Array:
-    """From moments by iteration, copy and grid point, the two halves of a `Law` by iteration and point."""
-    finite = np.square(mean).sum(axis=-1) + np.abs(covariance).max(axis=(-2, -1)) <= OVERFLOW**2
-    terms = np.full((2, *mean.shape), np.inf)
-    variances, axes = np.linalg.eigh(covariance[finite])
-    terms[:, finite] = np.maximum(variances, 0), np.square(mean[finite][:, None] @ axes)[:, 0]
-    return terms.swapaxes(2, 3).reshape(2, len(mean), mean.shape[2], -1)

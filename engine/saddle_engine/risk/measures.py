@@ -15,7 +15,8 @@ from ..exact.analysis import require_game_and_method
 from ..exact.linearity import is_linear
 from ..games.linear import LinearProblem
 from ..simulation import starting_point
-from .law import Law, distance_law, entropic_risk
+from .law import Law, entropic_risk
+from .moments import distance_law
 
 LOWEST_LEVEL = 1e-12
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..core.arguments import Array, finite_number, require_instance
 from ..core.method import Value
+from ..games.linear import LinearProblem
 from ..games.quadratic import QuadraticGame
 from ..methods.steps import SAPD
 from .design import OutOfReach, rounded_up
@@ -41,7 +42,7 @@ class _Constants:
     Lyy: float
 
 
-def best_certified_rate(game: QuadraticGame) -> float:
+def best_certified_rate(game: LinearProblem) -> float:
     """The least rate that the certificate gives any parameters. It is 1 unless μx and μy are positive.
 
     The explicit parameters reach it, at the β that makes θ₁ = θ₂.
@@ -82,7 +83,7 @@ def certified_sapd(game: QuadraticGame, *, rate: float) -> SAPD:
     return explicit(game, rate)
 
 
-def explicit(game: QuadraticGame, rate: Value) -> SAPD:
+def explicit(game: LinearProblem, rate: Value) -> SAPD:
     """The formula alone, for one rate or an array of them."""
     theta, (mu_x, mu_y) = rate * rate, game.curvature
     odds = (1 - theta) / theta
@@ -110,7 +111,7 @@ def certify(game: QuadraticGame, method: SAPD, *, rate: float | None = None) -> 
     return Certificate(bool(load <= FULL_LOAD and q < 1), math.sqrt(q), float(alpha), np.array(matrix))
 
 
-def least_load(game: QuadraticGame, method: SAPD) -> Array:
+def least_load(game: LinearProblem, method: SAPD) -> Array:
     """For a grid of parameters: at most 1 where they are certified at some rate. Good enough to draw."""
     c = _constants(game)
     least = _least_q(c, method) * np.ones(method.grid_shape)
@@ -163,7 +164,8 @@ def _checked(rate: float) -> float:
     return rate
 
 
-def _constants(game: QuadraticGame) -> _Constants:
+def _constants(game: LinearProblem) -> _Constants:
     require_instance("game", game, QuadraticGame, "QuadraticGame(coupling=1, curvature=0.1)")
+    assert isinstance(game, QuadraticGame)
     Lxx, Lyy = (0.0 if part is None else float(np.linalg.eigvalsh(part)[-1]) for part in (game.P, game.Q))
     return _Constants(*game.curvature, float(game.singular_values[0]), Lxx, Lyy)

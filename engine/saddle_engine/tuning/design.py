@@ -7,12 +7,11 @@ import numpy as np
 
 from ..core.arguments import Array, finite_number, whole_number
 from ..core.method import Method
-from ..exact.stationary import MARGIN
+from ..core.status import MARGIN
+from ..core.work import Work, finish
 from ..games.linear import LinearProblem
-from .landscape import Landscape, NotExact, Objective, Work, finish
+from .landscape import Landscape, Objective
 from .search import FINE, Effort, Search
-
-__all__ = ["Frontier", "NotExact", "OutOfReach", "design", "designing", "frontier", "rounded_up", "tracing"]
 
 FASTEST_TRACED = 0.05
 """A frontier that reaches this rate starts here. The rest of the way to 0 is short and dear."""
@@ -35,6 +34,14 @@ class Frontier:
     cost: Array
     """Falling: J, or the objective."""
     methods: tuple[Method, ...]
+
+    def cost_at(self, rate: float) -> float:
+        """Between its points, and level beyond its ends."""
+        return math.exp(self.interpolate(rate, np.log(self.cost)))
+
+    def interpolate(self, rate: float, values: Array) -> float:
+        """`values` has one for each point. They are joined by straight lines in log(1 − ρ)."""
+        return float(np.interp(-np.log1p(-rate), -np.log1p(-self.rate), values))
 
 
 def design(

@@ -2,35 +2,32 @@
 
 import math
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arguments import Array
 from ..core.method import Method
+from ..core.status import MARGIN
+from ..core.work import PAUSE_SECONDS, Progress, Work
 from ..exact.analysis import per_gradient, rate_and_robustness, require_game_and_method
 from ..exact.linearity import is_linear
 from ..exact.probing import is_built_in
-from ..exact.stationary import MARGIN
 from ..games.linear import LinearProblem
 
-T = TypeVar("T")
-Work = Generator[None, None, T]
-"""Long work that pauses now and then, and returns its result at the end."""
 Objective = Callable[[Method], Array]
 """Given a method whose parameters are a flat grid of converging points, the cost of each."""
 
 MOST_PARAMETERS = 6
-PAUSE_SECONDS = 0.05
 
 
 class NotExact(ValueError):
     """The method's step is not linear and time-invariant, so it has no ρ or J to search."""
 
 
-class Points(NamedTuple):
+class Trials(NamedTuple):
     position: Array
     """The parameters along a last axis: the stepsize first, and as logarithms where they are declared so."""
     rho: Array
@@ -41,21 +38,21 @@ class Points(NamedTuple):
         cost = np.where(self.rho <= rates[:, None], self.cost, np.inf)
         return np.where(cost.min(axis=1) < np.inf, cost.argmin(axis=1), self.rho.argmin(axis=1))
 
-    def pick(self, index: np.ndarray) -> "Points":
+    def pick(self, index: np.ndarray) -> "Trials":
         """One point of each row."""
         return self.take((np.arange(len(index)), index))
 
-    def take(self, rows: np.ndarray | tuple) -> "Points":
-        return Points(self.position[rows], self.rho[rows], self.cost[rows])
+    def take(self, rows: np.ndarray | tuple) -> "Trials":
+        return Trials(self.position[rows], self.rho[rows], self.cost[rows])
 
-    def put(self, rows: np.ndarray, points: "Points") -> None:
+    def put(self, rows: np.ndarray, points: "Trials") -> None:
         self.position[rows], self.rho[rows], self.cost[rows] = points
 
-    def grouped(self, rows: int) -> "Points":
-        return Points(*(each.reshape(rows, -1, *each.shape[1:]) for each in self))
+    def grouped(self, rows: int) -> "Trials":
+        return Trials(*(each.reshape(rows, -1, *each.shape[1:]) for each in self))
 
-    def or_better(self, other: "Points", rates: Array) -> "Points":
-        both = Points(*(np.stack(pair, axis=1) for pair in zip(self, other, strict=True)))
+    def or_better(self, other: "Trials", rates: Array) -> "Trials":
+        both = Trials(*(np.stack(pair, axis=1) for pair in zip(self, other, strict=True)))
         return both.pick(both.best(rates))
 
 
@@ -118,7 +115,7 @@ class Landscape:
         values = zip((getattr(method, name) for name in self.declared), self.logarithmic, strict=True)
         return np.array([math.log(max(value, 1e-300)) if log else value for value, log in values])
 
-    def measure(self, position: Array) -> Work[Points]:
+    def measure(self, position: Array) -> Work[Trials]:
         """At every position, in chunks that each take about `PAUSE_SECONDS`."""
         shape = position.shape[:-1]
         flat = position.reshape(math.prod(shape), position.shape[-1])
@@ -131,8 +128,8 @@ class Landscape:
             if share > 1 or chunk.stop - done == self._chunk:
                 self._chunk = 1 + int((chunk.stop - done) / max(share, 1e-3))
             done = chunk.stop
-            yield
-        return Points(position, rho.reshape(shape), cost.reshape(shape))
+            yield Progress()
+        return Trials(position, rho.reshape(shape), cost.reshape(shape))
 
     def _evaluate(self, method: Method) -> tuple[Array, Array]:
         rho, cost, gradients = rate_and_robustness(self.game, method, with_robustness=not self.objective)
@@ -141,14 +138,6 @@ class Landscape:
         if self.per_gradient:
             rho = per_gradient(rho, gradients)
         return np.fmin(rho, 1e300), np.fmin(cost, np.inf)  # NaN counts as the worst
-
-
-def finish(work: Work[T]) -> T:
-    try:
-        while True:
-            next(work)
-    except StopIteration as end:
-        return end.value
 
 
 def _across_ranges(kind: type[Method]) -> list[Method]:

@@ -12,7 +12,8 @@ from functools import cache
 import numpy as np
 
 from ..core.arguments import Array
-from .landscape import Landscape, Points, Work, grid, lines_through
+from ..core.work import Work
+from .landscape import Landscape, Trials, grid, lines_through
 
 ROUNDING = 1e-13
 """The search aims this far inside the rate, so that a second opinion on ρ agrees that it is met."""
@@ -45,9 +46,9 @@ class Search:
         self.others = len(self.low)
         self.side = min(effort.side, max(3, 11 - 2 * self.others))  # or many parameters would take too long
         self.crowded = _offsets(effort.side, 1)[1]
-        self._opening: Points | None = None
+        self._opening: Trials | None = None
 
-    def run(self, rates: Array) -> Work[Points]:
+    def run(self, rates: Array) -> Work[Trials]:
         """The best point for each rate."""
         measure, rates = self.landscape.measure, rates - ROUNDING
         if not self.landscape.declared:
@@ -64,20 +65,20 @@ class Search:
             found.put(lost, (yield from self._landed(best.position[lost], rates[lost])))
         return found
 
-    def _landed(self, position: Array, rates: Array) -> Work[Points]:
+    def _landed(self, position: Array, rates: Array) -> Work[Trials]:
         lines = yield from self.landscape.measure(
             lines_through(position[:, :1] + self.crowded / 2, position[:, 1:])
         )
         return (yield from self._along(lines, rates, self.effort.tolerance**1.5, interpolate=False))
 
-    def _across(self, lines: Points, rates: Array) -> Work[tuple[Points, Array]]:
+    def _across(self, lines: Trials, rates: Array) -> Work[tuple[Trials, Array]]:
         """Closes in on the other parameters. Each rate has a grid of them, with a line at every point.
 
         Returns the best points, and positions between the grid's points that should be better still.
         """
         width, count = self.high - self.low, self.side**self.others
         rows, spacing = np.arange(len(rates)), 1 / (self.side - 1)
-        best = Points(np.zeros((len(rates), 1 + self.others)), *np.full((2, len(rates)), np.inf))
+        best = Trials(np.zeros((len(rates), 1 + self.others)), *np.full((2, len(rates)), np.inf))
         smoothed = best.position.copy()
         for turn in range(self.effort.rounds * self.others + 1):
             rate = rates[rows]
@@ -120,7 +121,7 @@ class Search:
         first = guess[..., None] + (1.5 * abs(rise).max(axis=1, keepdims=True) + reach / 4) * self.crowded
         return lines_through(first.reshape(-1, len(self.crowded)), others.reshape(-1, self.others))
 
-    def _could_gain(self, found: Points, near: np.ndarray, leader: Points, rates: Array) -> np.ndarray:
+    def _could_gain(self, found: Trials, near: np.ndarray, leader: Trials, rates: Array) -> np.ndarray:
         """Whether a finer grid could still do much better than the leader, judging by its neighbours."""
         tolerance = self.effort.tolerance
         rivals = near & (found.rho <= rates[:, None])
@@ -130,7 +131,7 @@ class Search:
         faster = slowest - leader.rho > tolerance**1.5 * abs(1 - leader.rho) + ROUNDING
         return np.where(leader.rho <= rates, cheaper, faster)
 
-    def _along(self, lines: Points, rates: Array, precision: float, *, interpolate: bool) -> Work[Points]:
+    def _along(self, lines: Trials, rates: Array, precision: float, *, interpolate: bool) -> Work[Trials]:
         """The best point of each row, which is a line along the first parameter.
 
         A cost interpolated to the edge ranks lines far better for the same work, but is not the point's own.
@@ -178,7 +179,7 @@ def _offsets(side: int, denser: int) -> tuple[Array, Array]:
     return even, even * abs(even) ** (side // 2 - 1)
 
 
-def _turning_point(found: Points, rates: Array) -> Array:
+def _turning_point(found: Trials, rates: Array) -> Array:
     """With one other parameter: where a parabola through the three points round the best is least.
 
     It is infinite on the side to which a concave one falls, and NaN unless all three meet the rate.

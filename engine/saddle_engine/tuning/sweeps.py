@@ -7,9 +7,9 @@ import numpy as np
 
 from ..core.arguments import Array
 from ..core.method import Method
+from ..core.status import MARGIN
 from ..exact.analysis import rate_and_robustness, require_game_and_method
 from ..exact.linearity import is_linear
-from ..exact.stationary import MARGIN
 from ..games.linear import LinearProblem
 
 STEPSIZES = np.geomspace(1e-9, 1e4, 105)

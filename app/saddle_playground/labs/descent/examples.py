@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,13 +11,16 @@ import saddle_engine as se
 from saddle_engine import descent
 from saddle_playground.framework.styles import GREY, Style
 
+if TYPE_CHECKING:
+    from .state import DescentState  # whose fields are declared from the examples
+
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
     label: str
     formula: str
     """In the plane."""
-    make: Callable[[Any], descent.Function]
+    make: Callable[["DescentState"], descent.Function]
     start: tuple[float, float]
     tolerance: float = 1e-5
     reach: float
@@ -65,7 +68,7 @@ EXAMPLES = {
 FIXED_STEP: dict[str, Any] = {
     kind.key: kind for kind in (descent.GradientDescent, descent.HeavyBall, descent.Nesterov)
 }
-SEARCHING: dict[str, Callable[[Any], descent.Minimiser]] = {
+SEARCHING: dict[str, Callable[["DescentState"], descent.Minimiser]] = {
     "line-search": lambda _: descent.LineSearch(),
     "newton": lambda state: descent.Newton(safeguard=state.safeguard),
     "cg": lambda _: descent.ConjugateGradient(),
@@ -85,11 +88,11 @@ STYLES = {
 WITH_JUMPS = Style.numbered("With jumps", 6)
 
 
-def function_of(state: Any) -> descent.Function:
+def function_of(state: "DescentState") -> descent.Function:
     return EXAMPLES[state.function].make(state)
 
 
-def start_of(state: Any) -> np.ndarray:
+def start_of(state: "DescentState") -> np.ndarray:
     """In more dimensions the two coordinates repeat."""
     usual = EXAMPLES[state.function].start
     given = (state.x0, state.y0)
@@ -98,20 +101,20 @@ def start_of(state: Any) -> np.ndarray:
     )
 
 
-def tolerance_of(state: Any) -> float:
+def tolerance_of(state: "DescentState") -> float:
     return EXAMPLES[state.function].tolerance if state.tolerance is None else state.tolerance
 
 
-def playing(state: Any) -> list[str]:
+def playing(state: "DescentState") -> list[str]:
     """The chosen methods, and the accelerated one to compare its jumps with."""
     return [key for key in STYLES if key in state.methods or key == state.accelerate]
 
 
-def method_of(key: str, state: Any) -> se.Method | descent.Minimiser:
+def method_of(key: str, state: "DescentState") -> se.Method | descent.Minimiser:
     return SEARCHING[key](state) if key in SEARCHING else fixed_step_method(key, state)
 
 
-def fixed_step_method(key: str, state: Any) -> Any:
+def fixed_step_method(key: str, state: "DescentState") -> Any:
     method = descent.textbook(FIXED_STEP[key], function_of(state), stepsize=state.stepsize)
     if state.momentum is None or "momentum" not in method.settings:
         return method

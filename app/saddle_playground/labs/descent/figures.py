@@ -1,7 +1,5 @@
 """The Descent lab's figures, empty. `plot_data` and `jumps` fill them."""
 
-import holoviews as hv
-
 from saddle_playground.framework.figures import (
     Figure,
     Theme,
@@ -11,7 +9,6 @@ from saddle_playground.framework.figures import (
     draw_lines,
     draw_marks,
     draw_trails,
-    from_holoviews,
 )
 from saddle_playground.labs.shared.figures import frontier
 
@@ -22,8 +19,8 @@ def build(theme: Theme) -> dict[str, Figure]:
 
 
 def _plane(theme: Theme) -> Figure:
-    fig = from_holoviews(hv.Path([[(0, 0), (1, 1)]], ["x", "y"]), theme, "contours")
-    fig.renderers[0].glyph.update(line_alpha=0.45, line_width=theme.line / 1.75)
+    fig = blank(theme, "x", "y")
+    draw_lines(fig, theme, "contours", width=1 / 1.75, line_alpha=0.45)
     fig.grid.visible = False
     fig.axis.ticker.desired_num_ticks = 3
     draw_lines(fig, theme, "subspaces", width=0.7, line_dash=[6, 4], line_alpha=0.7)

@@ -1,8 +1,10 @@
 """The Descent lab, put together."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from saddle_playground.framework.frame import Frame, Progress
+import saddle_engine as se
+from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
@@ -19,7 +21,7 @@ from .table import table
 LARGEST_QUICK_DIMENSION = 100
 """Past it, even setting a function up takes too long for a first frame."""
 
-PLOTS = {
+PLOTS: dict[str, Plot[DescentState]] = {
     "plane": Plot(
         title="Paths",
         hint="drag the start · ×: the minimum",
@@ -43,9 +45,8 @@ PLOTS = {
 }
 
 
-def build(registry: Registry) -> Lab:
+def build(registry: Registry) -> Lab[DescentState, Results]:
     return Lab(
-        key="descent",
         state=DescentState,
         frames=_frames,
         settle=settle,
@@ -72,21 +73,16 @@ def build(registry: Registry) -> Lab:
     )
 
 
-def _frames(state: DescentState) -> Iterator[Frame]:
+def _frames(state: DescentState) -> Iterator[Frame[Results]]:
     """The runs so far, whenever a frame is due. Most states are done before the first."""
     if state.dimension > LARGEST_QUICK_DIMENSION:
-        yield Frame(progress=Progress("Descending", 0, stale=(*PLOTS, "table", "caption")))
-    results = yield from paced(working(state), lambda so_far: _frame(state, so_far, _progress(state, so_far)))
+        yield Frame(progress=se.Progress("Descending", 0), stale=(*PLOTS, "table", "caption"))
+    results: Results = {}
+    yield from paced(working(state, results), partial(_frame, state, results))
     yield _frame(state, results, None)
 
 
-def _progress(state: DescentState, results: Results) -> Progress:
-    runs = [row.run for row in results.values()]
-    done = sum(run.steps / state.steps if run.verdict == "running" else 1 for run in runs)
-    return Progress("Descending", done / len(runs), stale=["caption"])
-
-
-def _frame(state: DescentState, results: Results, progress: Progress | None) -> Frame:
+def _frame(state: DescentState, results: Results, progress: se.Progress | None) -> Frame[Results]:
     bounds = plot_data.bounds(state, results)
     plots = {"error": plot_data.error(state, results, bounds)}
     if PLOTS["plane"].shown(state):
@@ -107,9 +103,10 @@ def _frame(state: DescentState, results: Results, progress: Progress | None) -> 
         legend=legend,
         tables=[table(state, results)],
         caption=None if progress else _introduction(state),
-        facts=results,
+        results=results,
         steps=None if progress else max(row.run.steps for row in results.values()),
         progress=progress,
+        stale=["caption"] * bool(progress),
     )
 
 

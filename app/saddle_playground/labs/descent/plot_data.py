@@ -13,7 +13,7 @@ from saddle_playground.labs.shared.plot_data import within_reach
 
 from . import jumps
 from .examples import EXAMPLES, function_of, start_of
-from .results import ACCELERATED, Results, Row, cost
+from .results import ACCELERATED, MethodResult, Results
 from .state import DescentState, fixed_step_keys
 from .table import ROUNDING
 
@@ -49,7 +49,7 @@ def plane(state: DescentState, results: Results) -> Picture:
     }
 
 
-def _with_takeoffs(row: Row) -> tuple[np.ndarray, np.ndarray]:
+def _with_takeoffs(row: MethodResult) -> tuple[np.ndarray, np.ndarray]:
     """The path, with the iterate that each kept jump left from, and the step of each of its points."""
     path, ks = row.run.path, np.arange(row.run.steps + 1)
     if not (kept := [jump for jump in row.run.jumps if jump.kept]):
@@ -103,7 +103,7 @@ def error(state: DescentState, results: Results, drawn: Bounds) -> Picture:
     def along(run: descent.Descent) -> np.ndarray:
         if state.against == "iterations":
             return np.arange(run.steps + 1)
-        return run.counts[:, 1] if state.against == "gradients" else cost(run)
+        return run.counts[:, 1] if state.against == "gradients" else run.cost()
 
     runs = [row.run for row in results.values()]
     low, high = _error_range(np.concatenate([run.error for run in runs]), noisy=state.noise > 0)

@@ -2,23 +2,24 @@
 
 import numpy as np
 
+from saddle_engine import Status
 from saddle_playground.framework.lab import Preset
 
 from .examples import start_of, tolerance_of
 from .plot_data import bounds
-from .results import ACCELERATED, Results, cost
+from .results import ACCELERATED, Results
 from .state import DescentState
 
 
-def _ended(results: Results, verdict: str, *keys: str) -> bool:
-    return all(key in results and results[key].run.verdict == verdict for key in keys)
+def _ended(results: Results, verdict: Status, *keys: str) -> bool:
+    return all(key in results and results[key].run.verdict is verdict for key in keys)
 
 
 def _sixteen_steps_or_one(state: DescentState, results: Results) -> bool:
     problem = (state.function, state.condition, start_of(state).tolist(), tolerance_of(state))
     return (
         problem == ("quadratic", 5, [10, -10], 0.1)
-        and _ended(results, "converged", "gradient", "newton")
+        and _ended(results, Status.CONVERGED, "gradient", "newton")
         and (results["gradient"].run.steps, results["newton"].run.steps) == (16, 1)
         and bool(results["gradient"].run.path[1, 0] < 0)
     )
@@ -44,9 +45,9 @@ def _three_rates(state: DescentState, results: Results) -> bool:
 def _jumps_along_the_valley(state: DescentState, results: Results) -> bool:
     return (
         (state.accelerate, state.function, state.rank, state.window) == ("gradient", "quadratic", 1, 5)
-        and _ended(results, "converged", ACCELERATED)
+        and _ended(results, Status.CONVERGED, ACCELERATED)
         and bool((np.diff(results["gradient"].run.error) < 0).all())
-        and 2 * cost(results[ACCELERATED].run, -1) < cost(results["gradient"].run, -1)
+        and 2 * results[ACCELERATED].run.cost(-1) < results["gradient"].run.cost(-1)
     )
 
 
@@ -74,21 +75,21 @@ def _curvature_follows_the_valley(state: DescentState, results: Results) -> bool
     learners = ("newton", "cg", "lbfgs")
     return (
         (state.function, len(results)) == ("rosenbrock", 4)
-        and _ended(results, "converged", *learners)
+        and _ended(results, Status.CONVERGED, *learners)
         and all(results[key].run.steps < 50 for key in learners)
-        and _ended(results, "out of steps", "gradient")
+        and _ended(results, Status.OUT_OF_STEPS, "gradient")
         and results["gradient"].run.steps == 100
         and 1 < results["gradient"].run.error[-1] < results["gradient"].run.error[0]
     )
 
 
 def _wells_differ(state: DescentState, results: Results) -> bool:
-    return _ended(results, "local minimum", "gradient", "newton") and _ended(
-        results, "converged", "heavy-ball"
+    return _ended(results, Status.LOCAL_MINIMUM, "gradient", "newton") and _ended(
+        results, Status.CONVERGED, "heavy-ball"
     )
 
 
-PRESETS = (
+PRESETS: tuple[Preset[DescentState, Results], ...] = (
     Preset(
         label="Sixteen steps or one",
         main=True,

@@ -1,18 +1,15 @@
 """The Descent lab's table."""
 
-import numpy as np
-
 import saddle_engine as se
-from saddle_engine import descent
-from saddle_playground.framework.formatting import number, rate
+from saddle_engine import Status, descent
+from saddle_playground.framework.formatting import NONE, number, rate
 from saddle_playground.framework.frame import Table
 from saddle_playground.labs.shared import table as shared
 
 from .examples import tolerance_of
-from .results import Results, Row
+from .results import MOST_COST, MethodResult, Results
 from .state import DescentState
 
-NONE = "–"
 ROUNDING = 1e-15
 """An error below this is not resolved."""
 EXACT = ("Rate ρ", "Robustness J")
@@ -28,9 +25,10 @@ COLUMNS = {
     "Verdict": "",
 }
 WORDS = {
-    "running": "running…",
-    "local minimum": "stuck in a local minimum",
-    "not a minimum": "within tolerance, but no minimum",
+    Status.TOO_COSTLY: f"stopped at a cost of {MOST_COST:,}",
+    Status.RUNNING: "running…",
+    Status.LOCAL_MINIMUM: "stuck in a local minimum",
+    Status.NOT_A_MINIMUM: "within tolerance, but no minimum",
 }
 
 
@@ -54,7 +52,7 @@ def table(state: DescentState, results: Results) -> Table:
     return Table("Results", columns, rows, note=note)
 
 
-def _cells(row: Row) -> dict[str, str]:
+def _cells(row: MethodResult) -> dict[str, str]:
     return dict(
         zip(COLUMNS, [_parameters(row.method), *_counts(row), *_exact(row), verdict(row)], strict=True)
     )
@@ -66,46 +64,46 @@ def _parameters(method: se.Method | descent.Minimiser) -> str:
     return shared.settings(method) if isinstance(method, se.Method) else NONE
 
 
-def _counts(row: Row) -> list[str]:
+def _counts(row: MethodResult) -> list[str]:
     error = row.run.error[-1]
     counts = [f"{count:,}" for count in (row.run.steps, *row.run.counts[-1])]
     return [*counts, "< 10⁻¹⁵" if error < ROUNDING else number(error)]
 
 
-def _exact(row: Row) -> list[str]:
+def _exact(row: MethodResult) -> list[str]:
     if not (entry := row.exact):
         return [NONE] * len(EXACT + NOISY)
     analysis = entry.analysis
     return [rate(analysis.rho), number(analysis.J, 4), number(entry.floor), number(entry.run.measured[0])]
 
 
-def verdict(row: Row) -> str:
+def verdict(row: MethodResult) -> str:
     words = _ending(row)
     if jumps := row.run.jumps:
         words += f"; {sum(jump.kept for jump in jumps)}/{len(jumps)} jumps kept"
     return words
 
 
-def _ending(row: Row) -> str:
+def _ending(row: MethodResult) -> str:
     run, entry = row.run, row.exact
-    if entry and run.verdict in ("out of steps", "diverges") and (entry.run.noise or not entry.converges):
+    if (
+        entry
+        and run.verdict in (Status.OUT_OF_STEPS, Status.DIVERGES)
+        and (entry.run.noise or not entry.converges)
+    ):
         return shared.verdict(entry)
-    if run.verdict == "out of steps":
-        return _trend(run.error)
+    if run.verdict is Status.OUT_OF_STEPS:
+        return _trend(run)
     last, before = run.error[-1], run.error[max(run.steps - 1, 0)]
-    if run.verdict == descent.SEARCH_FAILED and run.steps and (last < 1e-12 or before - last < 1e-9 * last):
+    if run.verdict is Status.SEARCH_FAILED and run.steps and (last < 1e-12 or before - last < 1e-9 * last):
         return f"{run.verdict}: f is flat to rounding"
     return WORDS.get(run.verdict, run.verdict)
 
 
-def _trend(error: np.ndarray) -> str:
+def _trend(run: descent.Descent) -> str:
     """Of a run that used all its steps."""
-    quarter = max(1, len(error) // 4)
-    earlier, later = error[-2 * quarter : -quarter], error[-quarter:].max()
-    if later < ROUNDING:
-        return "converged"
-    if error[-1] > error[0]:
-        return "out of steps: above its start"
-    # Momentum makes a falling error ripple, and then its peaks must clearly fall.
-    falling = later < max(earlier.min(), earlier.max() / 2)
-    return "out of steps: falling" if falling else "out of steps: no clear progress"
+    if run.error[-max(1, len(run.error) // 4) :].max() < ROUNDING:
+        return Status.CONVERGED
+    if run.error[-1] > run.error[0]:
+        return f"{run.verdict}: above its start"
+    return f"{run.verdict}: {'falling' if run.is_falling else 'no clear progress'}"

@@ -1,9 +1,6 @@
 """The Frontier lab's figures, empty. `plot_data` fills them."""
 
-import holoviews as hv
-import holoviews.plotting.bokeh
-import numpy as np
-from bokeh.models import FixedTicker, NoOverlap
+from bokeh.models import FixedTicker, LinearColorMapper, NoOverlap
 from bokeh.palettes import Oranges256, Purples256
 
 from saddle_playground.framework.figures import (
@@ -13,7 +10,6 @@ from saddle_playground.framework.figures import (
     blank,
     draw_lines,
     draw_marks,
-    from_holoviews,
     rate_axis,
     source,
 )
@@ -49,17 +45,30 @@ def _frontier(theme: Theme) -> Figure:
 
 
 def _map(theme: Theme, palette: list[str], legend: dict[int, str]) -> Figure:
-    image = hv.Image(np.eye(2)).opts(
-        backend="bokeh", cmap=palette, colorbar=True, clipping_colors={"NaN": "transparent"}
+    fig = blank(theme, "", "")
+    colours = LinearColorMapper(palette=palette, nan_color="#00000000", name="map.colours")
+    image = fig.image(
+        "image",
+        "x",
+        "y",
+        "dw",
+        "dh",
+        source=source("map", "image", "x", "y", "dw", "dh"),
+        color_mapper=colours,
     )
-    fig = from_holoviews(image, theme, "map")
+    bar: Figure = image.construct_color_bar(ticker=FixedTicker(ticks=list(legend)), width=10, padding=2)
+    bar.update(background_fill_color=None, bar_line_color=None, major_tick_line_color=None)
+    bar.update(
+        major_label_text_color=theme.muted,
+        major_label_text_font_size=theme.text,
+        major_label_overrides=legend,
+    )
+    fig.add_layout(bar, "right")
     fig.grid.visible = False
     fig.outline_line_color = None  # beside an image, Bokeh strokes it again where it was before a layout
     # The axes are linear in a landscape's positions, since a parameter's scale depends on the method.
     fig.xaxis.ticker, fig.yaxis.ticker = (FixedTicker(ticks=[], name=f"{letter}_ticks") for letter in "xy")
-    fig.axis.axis_label = ""
     fig.xaxis.major_label_policy = NoOverlap(min_distance=6)
-    fig.right[0].update(ticker=FixedTicker(ticks=list(legend)), major_label_overrides=legend, title=None)
 
     # The map is light in every theme.
     ink = THEMES["light"].ink

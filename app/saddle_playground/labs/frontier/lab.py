@@ -3,13 +3,11 @@
 import math
 from collections.abc import Collection, Iterator
 from functools import partial
-from typing import Any
 
 import saddle_engine as se
-from saddle_engine.tuning.landscape import finish
 from saddle_playground.framework.formatting import number, rate
-from saddle_playground.framework.frame import Frame, Progress
-from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
+from saddle_playground.framework.frame import Frame
+from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
@@ -20,18 +18,17 @@ from saddle_playground.labs.shared.state import TARGET_RATE
 from saddle_playground.labs.shared.table import settings
 
 from . import plot_data
+from .exports import as_csv
 from .presets import PRESETS
-from .results import CERTIFIED, Results, Row
-from .searches import analysed
+from .results import CERTIFIED, MethodResult, Results
 from .state import FrontierState, parameter_fields, state_for
-from .table import as_csv, caption, table
+from .table import caption, table
 
 MAPS = ("rates", "robustness")
-NOT_YET = "The search has not finished yet."
 
 
-def build(registry: Registry) -> Lab:
-    def map_of(title: str, what: str) -> Plot:
+def build(registry: Registry) -> Lab[FrontierState, Results]:
+    def map_of(title: str, what: str) -> Plot[FrontierState]:
         return Plot(
             title=title,
             description=f"The chosen method's {what} over its first two parameters, with the stability edge, "
@@ -41,7 +38,6 @@ def build(registry: Registry) -> Lab:
         )
 
     return Lab(
-        key="frontier",
         family="quadratic games",
         state=state_for(registry),
         frames=partial(_frames, registry),
@@ -69,11 +65,13 @@ def build(registry: Registry) -> Lab:
             "race": Action(
                 label="Race this",
                 help="Runs the chosen method's present parameters in the race.",
-                run=lambda state: _race(found := Results(registry, state), found.chosen),
+                run=lambda state: _race(results := Results(registry, state), results.chosen),
             ),
             "race_certified": Action(
                 label="Race the certified parameters",
-                run=lambda state: _race(found := Results(registry, state), found.certified or found.chosen),
+                run=lambda state: _race(
+                    results := Results(registry, state), results.certified or results.chosen
+                ),
                 shown=lambda state: state.certificate,
             ),
             "csv": Action(
@@ -83,47 +81,45 @@ def build(registry: Registry) -> Lab:
     )
 
 
-def _frames(registry: Registry, state: FrontierState) -> Iterator[Frame]:
-    found = Results(registry, state)
+def _frames(registry: Registry, state: FrontierState) -> Iterator[Frame[Results]]:
+    results = Results(registry, state)
 
-    def interim(report: tuple[str, float]) -> Frame:
-        return _frame(found, Progress(*report, _stale(found)))
-
-    work = found.work()
-    if report := next(work, None):
-        yield interim(report)  # at once, since a drag is waiting for its dot
-        yield from paced(work, interim)
-    yield _frame(found)
+    work = results.work()
+    if progress := next(work, None):
+        yield _frame(results, progress)  # at once, since a drag is waiting for its dot
+        yield from paced(work, partial(_frame, results))
+    yield _frame(results)
 
 
-def _stale(found: Results) -> list[str]:
-    untraced = any(row.plan and not row.frontier for row in found.rows.values())
-    uncharted = found.has_map and not found.chart
-    pending = any(row.pending for row in found.listed)
-    return [*["frontier"] * untraced, *MAPS * uncharted, *("table", "caption") * pending]
+def _stale(results: Results) -> list[str]:
+    untraced = any(row.plan and not row.frontier for row in results.rows.values())
+    unmapped = results.has_map and not results.map
+    pending = any(row.pending for row in results.listed)
+    return [*["frontier"] * untraced, *MAPS * unmapped, *("table", "caption") * pending]
 
 
-def _frame(found: Results, progress: Progress | None = None) -> Frame:
-    placed = not any(row.pending for row in found.listed)
-    legend = [row.style for row in found.rows.values()]
+def _frame(results: Results, progress: se.Progress | None = None) -> Frame[Results]:
+    placed = not any(row.pending for row in results.listed)
+    legend = [row.style for row in results.rows.values()]
     return Frame(
-        plots={"frontier": plot_data.frontier(found), **plot_data.maps(found)},
-        hints=dict(zip(MAPS, _hints(found), strict=True)),
-        legend=legend + [Style(CERTIFIED.label, marker="dashed")] * found.state.certificate,
-        tables=[table(found)] if placed else None,
-        caption=caption(found) if placed else None,
-        facts=found,
+        plots={"frontier": plot_data.frontier(results), **plot_data.maps(results)},
+        hints=dict(zip(MAPS, _hints(results), strict=True)),
+        legend=legend + [Style(CERTIFIED.label, marker="dashed")] * results.state.certificate,
+        tables=[table(results)] if placed else None,
+        caption=caption(results) if placed else None,
+        results=results,
         steps=0,
         progress=progress,
+        stale=_stale(results),
     )
 
 
-def _hints(found: Results) -> tuple[str, str]:
-    state, name = found.state, found.chosen.style.label
-    if not found.has_map:
+def _hints(results: Results) -> tuple[str, str]:
+    state, name = results.state, results.chosen.style.label
+    if not results.has_map:
         return (f"no map for {name}",) * 2
     first = f"{name} · blank: no convergence"
-    if getattr(found.present(), "dual_stepsize", None) is not None:
+    if getattr(results.present(), "dual_stepsize", None) is not None:
         return first, "mapped with ηy = η, unlike the mark"
     if state.certificate and state.method == "sapd":
         return first, "dashed: edge of the certified"
@@ -143,45 +139,46 @@ def _settle(registry: Registry, state: FrontierState, edited: Collection[str]) -
     return settle_game(state, edited)
 
 
-def _set_target(state: FrontierState, x: float, y: float) -> dict[str, Any]:
+def _set_target(state: FrontierState, x: float, y: float) -> Values:
     """With no more digits than a pointer can mean."""
     x = max(x, 1)
     return {"rate": min(round(1 - 1 / x, 3 + int(math.log10(x / 2))), TARGET_RATE.limits[1])}
 
 
-def _under_pointer(found: Results, x: float, y: float) -> se.Method | None:
-    if not (found.has_map and found.chosen.plan):
+def _under_pointer(results: Results, x: float, y: float) -> se.Method | None:
+    if not (results.has_map and results.chosen.plan):
         return None
-    position = found.present_or_set()
+    position = results.present_or_set()
     position[:2] = (x, y)[: len(position)]
-    method = found.chosen.plan.landscape.method(position)
+    method = results.chosen.plan.landscape.method(position)
     return method.replace(**{name: float(f"{value:.3g}") for name, value in method.settings.items()})
 
 
-def _set_parameters(registry: Registry, state: FrontierState, x: float, y: float) -> dict[str, Any]:
+def _set_parameters(registry: Registry, state: FrontierState, x: float, y: float) -> Values:
     method = _under_pointer(Results(registry, state), x, y)
     return registry.values(method) | {"tuning": "shared"} if method else {}
 
 
 def _read_map(registry: Registry, state: FrontierState, x: float, y: float) -> str:
-    found = Results(registry, state)
-    if not ((method := _under_pointer(found, x, y)) and found.chosen.plan):
+    results = Results(registry, state)
+    if not ((method := _under_pointer(results, x, y)) and results.chosen.plan):
         return ""
-    point = finish(analysed(found.chosen.plan, method))
+    point = results.chosen.plan.setting(method)
     outcome = f"J = {number(point.J, 4)}" if point.converges else point.verdict
     return f"{settings(method)}\nρ = {rate(point.rho)}{' per gradient' * state.per_gradient}, {outcome}"
 
 
-def _race(found: Results, row: Row) -> Outcome:
-    by_hand = row is found.chosen and not found.state.designs
-    if method := found.present() if by_hand else row.point and row.point.method:
-        return race_this(found.registry, found.state, method)
-    return Outcome(
-        notice=NOT_YET if row.pending else f"{row.style.label} has nothing to race ({row.obstacle})."
-    )
+def _race(results: Results, row: MethodResult) -> se.Work[Outcome]:
+    for progress in results.work():
+        if not row.pending:
+            break
+        yield progress
+    by_hand = row is results.chosen and not results.state.designs
+    if method := results.present() if by_hand else row.setting and row.setting.method:
+        return race_this(results.registry, results.state, method)
+    return Outcome(notice=f"{row.style.label} has nothing to race ({row.obstacle}).")
 
 
-def _save(found: Results) -> Outcome:
-    if "frontier" in _stale(found):
-        return Outcome(notice=NOT_YET)
-    return Outcome(text=as_csv(found), filename="frontiers.csv")
+def _save(results: Results) -> se.Work[Outcome]:
+    yield from results.work()
+    return Outcome(text=as_csv(results), filename="frontiers.csv")

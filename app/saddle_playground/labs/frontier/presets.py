@@ -1,43 +1,43 @@
 """The Frontier lab's presets. Each caption shows only while its `holds` finds it true of the numbers."""
 
+import saddle_engine as se
 from saddle_playground.framework.lab import Preset
 
 from .results import Results
-from .searches import Point
 from .state import FrontierState
 from .table import excess
 
 
-def _reached(found: Results, key: str) -> Point | None:
+def _reached(results: Results, key: str) -> se.Setting | None:
     """The method's design, if it meets the target."""
-    point = found.rows[key].point if key in found.rows and found.state.designs else None
-    return point if point and not point.out_of_reach else None
+    setting = results.rows[key].setting if key in results.rows and results.state.designs else None
+    return setting if setting and not setting.out_of_reach else None
 
 
-def _gda_alone_falls_short(state: FrontierState, found: Results) -> bool:
-    gda = found.rows["gda"].point if "gda" in found.rows else None
-    return bool(gda and gda.out_of_reach and _reached(found, "extragradient") and _reached(found, "sapd"))
+def _gda_alone_falls_short(state: FrontierState, results: Results) -> bool:
+    gda = results.rows["gda"].setting if "gda" in results.rows else None
+    return bool(gda and gda.out_of_reach and _reached(results, "extragradient") and _reached(results, "sapd"))
 
 
-def _sapd_is_quieter_per_gradient(state: FrontierState, found: Results) -> bool:
-    sapd, extragradient = _reached(found, "sapd"), _reached(found, "extragradient")
+def _sapd_is_quieter_per_gradient(state: FrontierState, results: Results) -> bool:
+    sapd, extragradient = _reached(results, "sapd"), _reached(results, "extragradient")
     return bool(
         state.per_gradient and state.game == "spread" and sapd and extragradient and sapd.J < extragradient.J
     )
 
 
-def _guarantee_has_a_price(state: FrontierState, found: Results) -> bool:
-    quietest, certified = _reached(found, "sapd"), found.certified and found.certified.point
+def _guarantee_has_a_price(state: FrontierState, results: Results) -> bool:
+    quietest, certified = _reached(results, "sapd"), results.certified and results.certified.setting
     if not (quietest and certified) or certified.out_of_reach:
         return False
     return certified.rho < state.rate and certified.J > 1.05 * quietest.J
 
 
-def _sapd_is_off_its_frontier(state: FrontierState, found: Results) -> bool:
-    return not state.designs and state.method == "sapd" and (excess(found, found.chosen) or 0) > 1.2
+def _sapd_is_off_its_frontier(state: FrontierState, results: Results) -> bool:
+    return not state.designs and state.method == "sapd" and (excess(results, results.chosen) or 0) > 1.2
 
 
-PRESETS = (
+PRESETS: tuple[Preset[FrontierState, Results], ...] = (
     Preset(
         label="Name your rate",
         main=True,

@@ -39,7 +39,7 @@ class FrontierState(MatrixState):
 
 def parameter_fields(registry: Registry) -> list[str]:
     """Those that design decides."""
-    return ["stepsize", "momentum", "dual_stepsize", *registry.own_parameters]
+    return ["stepsize", "momentum", "dual_stepsize", *registry.sliders]
 
 
 def state_for(registry: Registry) -> type[FrontierState]:

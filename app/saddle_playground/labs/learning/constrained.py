@@ -11,7 +11,7 @@ from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.plot_data import within_reach
 
-from .results import Entries, Entry, contestants, enclosing, progress, trails, verdict
+from .results import MethodResult, MethodResults, contestants, enclosing, progress, trails
 from .state import LearningState
 
 INTRODUCTION = (
@@ -35,7 +35,7 @@ COLUMNS = {
 
 @dataclass(frozen=True, eq=False)
 class Facts:
-    entries: Entries
+    entries: MethodResults
     multipliers: np.ndarray
 
 
@@ -53,17 +53,17 @@ def frame(registry: Registry, state: LearningState) -> Frame:
         legend=[entry.style for entry in entries.values()],
         tables=[Table("Results", COLUMNS, [*rows, (EXACT, [_listed(x), _listed(y), "0", "the solution"])])],
         caption=INTRODUCTION,
-        facts=Facts(entries, y),
+        results=Facts(entries, y),
         steps=state.budget,
     )
 
 
-def race(registry: Registry, state: LearningState) -> Entries:
+def race(registry: Registry, state: LearningState) -> MethodResults:
     problem, entries = _problem(state), {}
     for key, (style, untuned) in contestants(registry, state).items():
         method = tuned(untuned, problem, scale=state.pace)
         run = trace(problem, method, gradients=state.budget, noise=state.noise, seed=state.seed)
-        entries[key] = Entry(style, method, run, verdict(run, state.budget, noisy=state.noise > 0))
+        entries[key] = MethodResult(style, method, run, run.verdict)
     return entries
 
 
@@ -71,18 +71,18 @@ def _problem(state: LearningState) -> Lagrangian:
     return Lagrangian([state.target_x, state.target_y], NORMALS, OFFSETS)
 
 
-def _cells(entry: Entry) -> list[str]:
+def _cells(entry: MethodResult) -> list[str]:
     run = entry.trace
     if run.diverged:
-        return ["∞"] * 3 + [entry.verdict]
-    return [_listed(run.x[-1]), _listed(run.y[-1]), number(run.residual[-1]), entry.verdict]
+        return ["∞"] * 3 + [entry.words]
+    return [_listed(run.x[-1]), _listed(run.y[-1]), number(run.residual[-1]), entry.words]
 
 
 def _listed(values: np.ndarray) -> str:
     return ", ".join(f"{v:z.3f}".replace("-", "−") if abs(v) < 1000 else number(v) for v in values)
 
 
-def _region(state: LearningState, entries: Entries, x: np.ndarray, y: np.ndarray) -> Picture:
+def _region(state: LearningState, entries: MethodResults, x: np.ndarray, y: np.ndarray) -> Picture:
     target = np.array([state.target_x, state.target_y])
     reach = enclosing(np.abs(target).max(), 3)
     # The walls' pushes, laid end to end, lead from the solution to the target.
@@ -101,7 +101,7 @@ def _region(state: LearningState, entries: Entries, x: np.ndarray, y: np.ndarray
     }
 
 
-def _multipliers(entries: Entries, exact: np.ndarray, budget: int) -> Picture:
+def _multipliers(entries: MethodResults, exact: np.ndarray, budget: int) -> Picture:
     top = enclosing(1.3 * exact.max(), 0.5)
     prices = [
         (entry.style, entry.trace, entry.trace.gradients, np.clip(np.nan_to_num(price), -top, 4 * top))

@@ -3,10 +3,10 @@
 from saddle_playground.framework.formatting import csv_text
 
 from .fitting import Fits
-from .results import Entries
+from .results import MethodResults
 
 
-def race_as_csv(entries: Entries) -> str:
+def race_as_csv(entries: MethodResults) -> str:
     rows = (
         (entry.method.name, *reading)
         for entry in entries.values()

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import holoviews as hv
 from bokeh.models import LinearInterpolator
 from bokeh.transform import transform
 
@@ -10,12 +9,12 @@ from saddle_playground.framework.figures import (
     Figure,
     Theme,
     blank,
+    draw_bars,
     draw_ends,
     draw_labels,
     draw_lines,
     draw_marks,
     draw_trails,
-    from_holoviews,
     source,
 )
 
@@ -23,7 +22,6 @@ DASHES = [6, 4]
 
 
 def build(theme: Theme) -> dict[str, Figure]:
-    hv.renderer("bokeh")
     makers = (_paths, _region, _points, _stages, _multipliers, _weights, _survival, _progress)
     figures = {make.__name__.removeprefix("_"): make(theme) for make in makers}
     for fig in figures.values():
@@ -103,28 +101,20 @@ def _points(theme: Theme) -> Figure:
 
 
 def _weights(theme: Theme) -> Figure:
-    bars = hv.Histogram(([0, 1], [1]), kdims="Weight of a row", vdims="Rows of each class (%)")
-    fig = from_holoviews(
-        bars.opts(fill_alpha=0.6, line_color=None, show_grid=True, backend="bokeh"), theme, "bars"
-    )
-    fig.renderers[0].glyph.fill_color = "colour"
+    fig = blank(theme, "Weight of a row", "Rows of each class (%)")
+    draw_bars(fig, "bars", fill_alpha=0.6)
     return fig
 
 
-def _curves(theme: Theme, name: str, x_label: str, y_label: str, **options: Any) -> Figure:
-    curves = hv.Path([[(1, 1), (2, 2)]], [x_label, y_label])
-    look = {"show_grid": True, "line_width": theme.line, "line_join": "round", "backend": "bokeh"}
-    return from_holoviews(curves.opts(**look | options), theme, name)
-
-
 def _survival(theme: Theme) -> Figure:
-    fig = _curves(theme, "robust", "Attack size ε", "Accuracy (%)", line_width=1.4 * theme.line)
+    fig = blank(theme, "Attack size ε", "Accuracy (%)")
+    draw_lines(fig, theme, "robust", width=1.4, line_join="round")
     draw_lines(fig, theme, "ordinary", width=1.2, line_dash=DASHES)
     _line(fig, "attack", line_color=theme.ink, line_alpha=0.5)
     return fig
 
 
 def _progress(theme: Theme) -> Figure:
-    fig = _curves(theme, "curves", "Gradients used", "Residual", logy=True, line_alpha=0.85)
-    draw_marks(fig, theme, "curves.head")
+    fig = blank(theme, "Gradients used", "Residual", y_log=True)
+    draw_trails(fig, theme, "curves", line_alpha=0.85, line_join="round")
     return fig

@@ -1,10 +1,10 @@
 """The Learning lab, put together."""
 
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
 
+import saddle_engine as se
 from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
 from saddle_playground.framework.registry import Registry
@@ -13,14 +13,13 @@ from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
 
 from . import constrained, on_data, own_data, well
 from .exports import models_as_csv, race_as_csv
-from .fitting import study_of
+from .fitting import Fits, fitting_of
 from .presets import PRESETS
 from .state import LearningState, on, uses_data, with_methods
 
-T = TypeVar("T")
 SMALL_PROBLEMS = {"well": well, "constrained": constrained}
 USUAL_DATA = {"robust": "imbalanced", "adversarial": "fragile"}
-PLOTS = {
+PLOTS: dict[str, Plot[LearningState]] = {
     "paths": Plot(
         title="Paths",
         hint="rings: SAPD+'s centres",
@@ -75,7 +74,6 @@ PLOTS = {
 
 def build(registry: Registry) -> Lab:
     return Lab(
-        key="learning",
         state=with_methods(registry),
         frames=partial(_frames, registry),
         settle=_settle,
@@ -89,7 +87,7 @@ def build(registry: Registry) -> Lab:
         more={
             "Model": ["nonconvex", "ridge", "attack"],
             "Minibatches": ["batch", "variance_reduction"],
-            "Methods": ["methods", "pace", "stage_steps", "smoothing", *registry.own_parameters],
+            "Methods": ["methods", "pace", "stage_steps", "smoothing", *registry.sliders],
             "Run": ["gradients", "x0", "y0", "seed", "new_noise"],
             "Your file": ["holdout", "header", "decimal"],
             "Take away": ["models_csv", "race_csv"],
@@ -100,7 +98,7 @@ def build(registry: Registry) -> Lab:
                 label="Save the models",
                 help="Both fits' coefficients, in the file's own units, as CSV.",
                 shown=uses_data,
-                run=lambda state: Outcome(text=models_as_csv(_fits(state)), filename="models.csv"),
+                run=_save_models,
             ),
             "race_csv": Action(label="Save the race", help="As CSV.", run=partial(_save_race, registry)),
         },
@@ -120,25 +118,20 @@ def _settle(state: LearningState, edited: Collection[str]) -> LearningState:
     return own_data.settle(state, edited)
 
 
-def _fits(state: LearningState) -> Any:
+def _fits(state: LearningState) -> se.Work[Fits]:
     if state.data == "file" and not state.label:
         raise Refusal("label", "choose one first")
-    return _finished(study_of(state).fits(state))
+    return fitting_of(state).fits(state)
 
 
-def _save_race(registry: Registry, state: LearningState) -> Outcome:
+def _save_models(state: LearningState) -> se.Work[Outcome]:
+    return Outcome(text=models_as_csv((yield from _fits(state))), filename="models.csv")
+
+
+def _save_race(registry: Registry, state: LearningState) -> se.Work[Outcome]:
     if state.problem in SMALL_PROBLEMS:
         entries = SMALL_PROBLEMS[state.problem].race(registry, state)
     else:
-        fits = _fits(state)
-        entries = _finished(study_of(state).race(registry, state, fits))
+        fits = yield from _fits(state)
+        entries = yield from fitting_of(state).race(registry, state, fits)
     return Outcome(text=race_as_csv(entries), filename="learning.csv")
-
-
-def _finished(work: Generator[Any, None, T]) -> T:
-    """What is remembered. An action cannot show progress, so it does no long work of its own."""
-    try:
-        next(work)
-    except StopIteration as end:
-        return end.value
-    raise Refusal("data", "let the run finish, then save")

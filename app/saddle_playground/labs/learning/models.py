@@ -14,7 +14,7 @@ ORDINARY = Style("Ordinary fit", marker="dashed")
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Split:
     fitted: learning.Dataset
     tested: learning.Dataset
     names: tuple[str, ...] = ("feature 1", "feature 2")
@@ -35,7 +35,7 @@ class Rows:
         return f"Fitted on {size}. Accuracy is on {tested}."
 
 
-def scores(rows: Rows, x: np.ndarray) -> dict[str, float]:
+def scores(rows: Split, x: np.ndarray) -> dict[str, float]:
     worst = min(learning.class_accuracies(rows.tested, x))
     return {"worst_class_accuracy": worst, "average_accuracy": learning.accuracy(rows.tested, x)}
 

@@ -12,10 +12,10 @@ from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
 
 from . import plot_data
-from .fitting import Fits, study_of
+from .fitting import Fits, fitting_of
 from .models import ORDINARY, ROBUST, outcome, percent, scores
 from .own_data import why_no_label
-from .results import Entries, progress
+from .results import MethodResults, progress
 from .state import LearningState
 
 INTRODUCTIONS = {
@@ -37,25 +37,25 @@ ACCURACIES = {
 @dataclass(frozen=True, eq=False)
 class Facts:
     fits: Fits
-    entries: Entries
+    entries: MethodResults
 
 
 def frames(registry: Registry, state: LearningState) -> Iterator[Frame]:
     if state.data == "file" and not state.label:
         yield _without_label(state)
         return
-    study, racing = study_of(state), ["progress", "table", "caption"]
+    fitting, racing = fitting_of(state), ["progress", "table", "caption"]
     stale = [*racing, "points", "weights", "survival"]
-    fits = yield from paced(study.fits(state), lambda now: Frame(progress=replace(now, stale=stale)))
+    fits = yield from paced(fitting.fits(state), lambda now: Frame(progress=now, stale=stale))
 
     plots = {"points": plot_data.points(fits)}
     if isinstance(fits.problem, learning.RobustLogistic):
         plots["weights"], hint = plot_data.weights(fits, fits.problem), "size: the adversary's weight"
     else:
         plots["survival"], hint = plot_data.survival(fits, state.attack), "strokes: the adversary's moves"
-    fitted = Frame(plots=plots, hints={"points": hint, "progress": "0 at the solution"})
+    fitted: Frame[Facts] = Frame(plots=plots, hints={"points": hint, "progress": "0 at the solution"})
 
-    def with_results(entries: Entries) -> Frame:
+    def with_results(entries: MethodResults) -> Frame:
         methods = [entry.style for entry in entries.values()]
         return replace(
             fitted,
@@ -63,14 +63,14 @@ def frames(registry: Registry, state: LearningState) -> Iterator[Frame]:
             legend=[*plot_data.class_styles(fits.rows), ROBUST, ORDINARY, *methods],
             tables=[_table(state, fits, entries)],
             caption=INTRODUCTIONS[state.problem],
-            facts=Facts(fits, entries),
+            results=Facts(fits, entries),
             steps=state.budget if entries else 0,
         )
 
     # A large file's fits are worth reading while its race runs. For an example the table would flicker.
     interim, dimmed = (with_results({}), ["progress"]) if state.data == "file" else (fitted, racing)
     entries = yield from paced(
-        study.race(registry, state, fits), lambda now: replace(interim, progress=replace(now, stale=dimmed))
+        fitting.race(registry, state, fits), lambda now: replace(interim, progress=now, stale=dimmed)
     )
     yield with_results(entries)
 
@@ -82,7 +82,7 @@ def accuracies(state: LearningState, fits: Fits, x: np.ndarray) -> list[float]:
     return list(learning.accuracy(fits.rows.tested, x, attack=[state.attack, 0]))
 
 
-def _table(state: LearningState, fits: Fits, entries: Entries) -> Table:
+def _table(state: LearningState, fits: Fits, entries: MethodResults) -> Table:
     problem = fits.problem
 
     def cells(x: np.ndarray) -> list[str]:
@@ -99,7 +99,7 @@ def _table(state: LearningState, fits: Fits, entries: Entries) -> Table:
     ]
     for entry in entries.values():
         numbers = ["∞", "∞", "–", "–"] if entry.trace.diverged else cells(entry.trace.x[-1])
-        rows.append((entry.style, [*numbers, entry.verdict]))
+        rows.append((entry.style, [*numbers, entry.words]))
     notes = [fits.rows.account, *fits.rows.notes]
     if not np.allclose(problem.project_x(1.001 * fits.robust.x), 1.001 * fits.robust.x):
         notes.append("The robust fit is held to |x|² ≤ 3c.")

@@ -8,7 +8,7 @@ from saddle_playground.framework.styles import Style
 from saddle_playground.parsing.text import quoted
 
 from .fitting import Fits
-from .models import ORDINARY, ROBUST, Rows
+from .models import ORDINARY, ROBUST, Split
 from .results import enclosing
 
 CLASS_LOOKS = (("#7C93AB", "circle"), ("#8A63D2", "square"))
@@ -17,7 +17,7 @@ MOST_POINTS = 400
 BINS = 20
 
 
-def class_styles(rows: Rows) -> list[Style]:
+def class_styles(rows: Split) -> list[Style]:
     return [Style(quoted(name)[1:-1], *look) for name, look in zip(rows.classes, CLASS_LOOKS, strict=True)]
 
 

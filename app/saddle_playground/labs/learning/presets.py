@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from saddle_engine import Status
 from saddle_engine.learning import RobustLogistic, SAPDPlus
 from saddle_playground.framework.lab import Preset
 
 from . import constrained, on_data
-from .results import Entries
+from .results import MethodResults
 from .state import LearningState
 
 Holds = Callable[[LearningState, Any], bool]
@@ -27,17 +28,17 @@ def _preset(label: str, holds: Holds, caption: str, *, main: bool = False, **val
     return Preset(label=label, values=values, caption=caption, holds=holds_there, main=main)
 
 
-def _all_end(entries: Entries, keys: tuple[str, ...], verdict: str) -> bool:
-    return all(key in entries and entries[key].verdict == verdict for key in keys)
+def _all_end(entries: MethodResults, keys: tuple[str, ...], verdict: Status) -> bool:
+    return all(key in entries and entries[key].verdict is verdict for key in keys)
 
 
-def _only_sapd_plus_arrives(state: LearningState, entries: Entries) -> bool:
-    return _all_end(entries, USUAL, "circles") and _all_end(entries, (PLUS,), "converged")
+def _only_sapd_plus_arrives(state: LearningState, entries: MethodResults) -> bool:
+    return _all_end(entries, USUAL, Status.CIRCLES) and _all_end(entries, (PLUS,), Status.CONVERGED)
 
 
-def _all_reach_a_well(state: LearningState, entries: Entries) -> bool:
+def _all_reach_a_well(state: LearningState, entries: MethodResults) -> bool:
     off_centre = all(abs(entry.trace.x[-1, 0]) > 0.1 for entry in entries.values())
-    return off_centre and _all_end(entries, (*USUAL, PLUS), "converged")
+    return off_centre and _all_end(entries, (*USUAL, PLUS), Status.CONVERGED)
 
 
 def _gains(state: LearningState, facts: on_data.Facts) -> np.ndarray:
@@ -70,7 +71,7 @@ def _trades_clean_for_attacked(state: LearningState, facts: on_data.Facts) -> bo
 
 
 def _two_walls_hold(state: LearningState, facts: constrained.Facts) -> bool:
-    return np.count_nonzero(facts.multipliers) == 2 and _all_end(facts.entries, ("sapd",), "converged")
+    return np.count_nonzero(facts.multipliers) == 2 and _all_end(facts.entries, ("sapd",), Status.CONVERGED)
 
 
 PRESETS = (
@@ -137,7 +138,7 @@ PRESETS = (
     ),
     _preset(
         "Minibatch noise",
-        lambda state, facts: _all_end(facts.entries, USUAL, "hovers in the noise"),
+        lambda state, facts: _all_end(facts.entries, USUAL, Status.HOVERS),
         "Minibatches are the noise of the race. Every method hovers at a floor. "
         "Tick Variance reduction, under More, to take the floor away.",
         problem="robust",
@@ -148,7 +149,9 @@ PRESETS = (
     _preset(
         "Variance reduction",
         lambda state, facts: (
-            state.variance_reduction and state.batch < 100 and _all_end(facts.entries, ("sapd",), "converged")
+            state.variance_reduction
+            and state.batch < 100
+            and _all_end(facts.entries, ("sapd",), Status.CONVERGED)
         ),
         "An occasional full gradient is kept up to date by minibatch differences. Their error shrinks with "
         "the steps, so SAPD has no noise floor.",
@@ -160,7 +163,7 @@ PRESETS = (
     ),
     _preset(
         "Non-convex fit",
-        lambda state, facts: state.nonconvex and _all_end(facts.entries, (PLUS,), "converged"),
+        lambda state, facts: state.nonconvex and _all_end(facts.entries, (PLUS,), Status.CONVERGED),
         "A bumpy regulariser replaces the ridge, so the fit is no longer convex. SAPD+ reaches a point where "
         "φ is flat, which is all that can be promised here.",
         problem="robust",

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 import saddle_engine as se
-from saddle_engine.learning import SAPDPlus, Trace
-from saddle_engine.learning.running import MOST_STEPS
+from saddle_engine import Status
+from saddle_engine.learning import MOST_STEPS, SAPDPlus, Trace
 from saddle_playground.framework.frame import Patch, Picture, decades, lines, log_span, span
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import PALETTE, Style
@@ -16,20 +16,22 @@ from saddle_playground.framework.styles import PALETTE, Style
 from .state import LearningState, is_nonconvex
 
 SAPD_PLUS = Style(SAPDPlus.name, *PALETTE[-1])
-CONVERGED = 1e-3
-"""A residual this small, in units of the first one (taken as 1 to 10), counts as converged."""
 LEAST_DRAWN = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class MethodResult:
     style: Style
     method: se.Method
     trace: Trace
-    verdict: str
+    verdict: Status
+
+    @property
+    def words(self) -> str:
+        return f"stopped at {MOST_STEPS:,} steps" if self.verdict is Status.OUT_OF_STEPS else self.verdict
 
 
-Entries = dict[str, Entry]
+MethodResults = dict[str, MethodResult]
 
 
 def contestants(registry: Registry, state: LearningState) -> dict[str, tuple[Style, se.Method]]:
@@ -51,37 +53,20 @@ def contestants(registry: Registry, state: LearningState) -> dict[str, tuple[Sty
     return found
 
 
-def verdict(trace: Trace, budget: int, *, noisy: bool = False) -> str:
-    if trace.diverged:
-        return "diverges"
-    residual = trace.residual
-    *_, earlier, later = np.array_split(residual, min(4, len(residual)))
-    if residual[-1 - len(residual) // 10 :].max() <= CONVERGED * np.clip(residual[0], 1, 10):
-        return "converged"
-    if trace.gradients[-1] < budget - 1e-6:
-        return f"stopped at {MOST_STEPS:,} steps"
-    if noisy and (np.diff(later) > 0).any() and later.max() > earlier.max() / 4:
-        return "hovers in the noise"
-    if later.max() < 0.98 * earlier.max():
-        return "still improving"
-    turns = np.count_nonzero(np.diff(np.sign(np.diff(trace.x[len(residual) // 2 :, 0]))))
-    return "circles" if turns >= 2 else "not settled"
-
-
 def trails(series: Iterable[tuple]) -> Patch:
     """(style, trace, x, y) as lines that grow with the gradients used, so that playback is fair."""
     listed = list(series)
     return lines(((style, x, y) for style, _, x, y in listed), ks=[each[1].gradients for each in listed])
 
 
-def progress(entries: Entries, budget: int, measure: str, *, window: int = 1) -> Picture:
+def progress(entries: MethodResults, budget: int, measure: str, *, window: int = 1) -> Picture:
     """Each point is the largest residual of the last `window` readings."""
     traces = [entry.trace for entry in entries.values()]
-    ends = [trace.residual[-1 - len(trace.residual) // 10 :].max() for trace in traces]
+    ends = [trace.final_residual for trace in traces]
     first = max((trace.residual[0] for trace in traces), default=1)
     low, high = decades(max(min([0.01, *ends]) / 3, LEAST_DRAWN), max(2 * first, 1))
 
-    def curve(entry: Entry) -> tuple:
+    def curve(entry: MethodResult) -> tuple:
         run = entry.trace
         recent = sliding_window_view(np.append(np.zeros(window - 1), run.residual), window)
         return entry.style, run, run.gradients, np.clip(recent.max(axis=1), low, 10 * high)

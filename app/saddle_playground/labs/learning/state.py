@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from saddle_engine.learning import SAPDPlus, adversarial, logistic, robust, stepsizes
+from saddle_engine import learning
+from saddle_engine.learning import SAPDPlus
 from saddle_playground.framework.fields import Choice, File, Flag, Number, Pick, Upload
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import State, declare
@@ -79,7 +80,7 @@ class LearningState(State):
         help="How long SAPD+ keeps each centre.",
     )
     smoothing: float = _number(
-        stepsizes.SMOOTHING,
+        learning.SMOOTHING,
         "Smoothing",
         lambda state: state.problem == "well" and not state.curvature,
         symbol="μ̂",
@@ -152,7 +153,7 @@ class LearningState(State):
     )
 
     penalty: float = _number(
-        robust.PENALTY,
+        learning.PENALTY,
         "Penalty",
         on("robust"),
         symbol="λ",
@@ -162,7 +163,7 @@ class LearningState(State):
         help="What uneven weights cost the adversary. Lower is more robust.",
     )
     cost: float = _number(
-        adversarial.COST,
+        learning.COST,
         "Move cost",
         on("adversarial"),
         symbol="c",
@@ -181,7 +182,7 @@ class LearningState(State):
         help="How far each held-out point may be moved, in standard deviations.",
     )
     ridge: float = _number(
-        logistic.RIDGE,
+        learning.RIDGE,
         "Ridge",
         uses_data,
         symbol="r",

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 import saddle_engine as se
+from saddle_engine import Status
 from saddle_engine.learning import DoubleWell, SAPDPlus, trace
 from saddle_playground.framework.formatting import number
 from saddle_playground.framework.frame import Frame, Picture, Table, columns, lines, marks, span
 from saddle_playground.framework.registry import Registry
 from saddle_playground.labs.shared.plot_data import arrows, within_reach
 
-from .results import SAPD_PLUS, Entries, Entry, contestants, enclosing, progress, trails, verdict
+from .results import SAPD_PLUS, MethodResult, MethodResults, contestants, enclosing, progress, trails
 from .state import LearningState
 
 INTRODUCTION = (
@@ -52,21 +53,21 @@ def frame(registry: Registry, state: LearningState) -> Frame:
         legend=[entry.style for entry in entries.values()],
         tables=[Table("Results", COLUMNS, rows, note=note)],
         caption=INTRODUCTION,
-        facts=entries,
+        results=entries,
         steps=state.budget,
     )
 
 
-def race(registry: Registry, state: LearningState) -> Entries:
+def race(registry: Registry, state: LearningState) -> MethodResults:
     well, entries = _problem(state), {}
     for key, (style, method) in contestants(registry, state).items():
         run = trace(well, method, gradients=state.budget, noise=state.noise, seed=state.seed)
-        word = verdict(run, state.budget, noisy=state.noise > 0)
-        if state.noise and word == "hovers in the noise":
+        word = run.verdict
+        if state.noise and word is Status.HOVERS:
             # A cycle is there with or without the noise.
-            quiet = verdict(trace(well, method, gradients=state.budget), state.budget)
-            word = quiet if quiet == "circles" else word
-        entries[key] = Entry(style, method, run, word)
+            quiet = trace(well, method, gradients=state.budget).verdict
+            word = quiet if quiet is Status.CIRCLES else word
+        entries[key] = MethodResult(style, method, run, word)
     return entries
 
 
@@ -74,15 +75,15 @@ def _problem(state: LearningState) -> DoubleWell:
     return DoubleWell(coupling=state.coupling, curvature=state.curvature, start=(state.x0, state.y0))
 
 
-def _cells(entry: Entry) -> list[str]:
+def _cells(entry: MethodResult) -> list[str]:
     x = entry.trace.x[:, 0]
     if entry.trace.diverged:
-        return ["∞"] * 3 + [entry.verdict]
+        return ["∞"] * 3 + [entry.words]
     numbers = x[-1], np.abs(x[3 * len(x) // 4 :]).max(), entry.trace.residual[-1]
-    return [*map(number, numbers), entry.verdict]
+    return [*map(number, numbers), entry.words]
 
 
-def _centres(entries: Entries) -> np.ndarray:
+def _centres(entries: MethodResults) -> np.ndarray:
     """For each stage of SAPD+, the gradients used when it began, and its x and y then."""
     entry = entries.get(SAPDPlus.key)
     if entry is None or not isinstance(entry.method, SAPDPlus):
@@ -92,7 +93,7 @@ def _centres(entries: Entries) -> np.ndarray:
 
 
 def _paths(
-    state: LearningState, well: DoubleWell, entries: Entries, centres: np.ndarray, reach: float
+    state: LearningState, well: DoubleWell, entries: MethodResults, centres: np.ndarray, reach: float
 ) -> Picture:
     x, y = (axis.ravel() for axis in np.meshgrid(*[np.linspace(-reach, reach, 21)[1::2]] * 2))
     oracle = se.Oracle(well)
@@ -116,7 +117,7 @@ def _paths(
     }
 
 
-def _stages(well: DoubleWell, entries: Entries, centres: np.ndarray, reach: float) -> Picture:
+def _stages(well: DoubleWell, entries: MethodResults, centres: np.ndarray, reach: float) -> Picture:
     top = enclosing(min(1.05 * float(well.objective(np.array(0.75 * reach))), 1e30), 0.625)
     smooth = math.isfinite(well.stiffness)
     grid = np.linspace(-reach, reach, 81)

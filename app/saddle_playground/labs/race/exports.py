@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import saddle_engine as se
 from saddle_playground.framework.formatting import csv_text
 from saddle_playground.labs.shared.results import Results
 from saddle_playground.labs.shared.table import verdict
@@ -55,7 +56,7 @@ def as_python(state: RaceState, results: Results) -> str:
     imports, methods = ["import saddle_engine as se"], []
     for entry in results.values():
         kind = type(entry.method)
-        built_in = kind.__module__.startswith("saddle_engine.")
+        built_in = getattr(se, kind.__name__, None) is kind
         if not built_in:
             imports.append(f"from {kind.__module__.rpartition('.')[2]} import {kind.__name__}")
         arguments = ", ".join(f"{name}={value!r}" for name, value in entry.method.settings.items())

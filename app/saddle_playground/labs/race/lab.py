@@ -10,6 +10,7 @@ from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import Refusal
 from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
 from saddle_playground.labs.shared.plot_data import frontier
+from saddle_playground.labs.shared.results import Results
 
 from . import plot_data
 from .exports import as_csv, as_python
@@ -24,15 +25,14 @@ INTRODUCTION = (
 )
 
 
-def build(registry: Registry) -> Lab:
+def build(registry: Registry) -> Lab[RaceState, Results]:
     return Lab(
-        key="race",
         family="quadratic games",
         state=registry.extend(RaceState),
         frames=partial(_frames, registry),
         settle=_settle,
         presets=PRESETS,
-        controls=["coupling", "curvature", "stepsize", "momentum", "noise", *registry.own_parameters],
+        controls=["coupling", "curvature", "stepsize", "momentum", "noise", *registry.sliders],
         more={
             "Methods": ["methods", "tuning", "rate", "dual_stepsize"],
             "Run": ["steps", "x0", "y0", "seed", "new_noise"],
@@ -82,7 +82,7 @@ def build(registry: Registry) -> Lab:
     )
 
 
-def _frames(registry: Registry, state: RaceState) -> Iterator[Frame]:
+def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
     results = race(registry, state)
     ghost = _ghost(registry, _pinned_state(state)) if state.ghost else {}
     plots = {
@@ -98,7 +98,7 @@ def _frames(registry: Registry, state: RaceState) -> Iterator[Frame]:
         legend=[entry.style for entry in results.values()],
         tables=[table(state, results)],
         caption=INTRODUCTION,
-        facts=results,
+        results=results,
         steps=state.steps,
     )
 

@@ -8,13 +8,12 @@ import numpy as np
 import saddle_engine as se
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
 from saddle_playground.labs.shared.plot_data import OFF_SCREEN, arrows, within_reach
-from saddle_playground.labs.shared.results import Entry, Results
+from saddle_playground.labs.shared.results import ExactRun, Results
 
 from .state import RaceState
 
 PLANE_REACH = 3.0
 CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 49)) for f in (np.cos, np.sin)])
-ELLIPSE_95 = math.sqrt(-2 * math.log(0.05))
 
 
 def plane(state: RaceState, results: Results, ghost: Results) -> Picture:
@@ -49,9 +48,8 @@ def _paths(results: Results, reach: float) -> Patch:
     return lines((style, *within_reach(path, reach).T) for style, path in paths)
 
 
-def _ellipse(entry: Entry) -> np.ndarray:
-    variances, axes = np.linalg.eigh(entry.analysis.covariance)
-    return ELLIPSE_95 * entry.run.noise * (axes * np.sqrt(np.abs(variances))) @ CIRCLE
+def _ellipse(entry: ExactRun) -> np.ndarray:
+    return entry.run.noise * entry.analysis.ellipse(0.95) @ CIRCLE
 
 
 @lru_cache(16)
@@ -70,10 +68,10 @@ def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
     lowest = levels[-1] * 1e-6 if sinking else min(levels) / 4
     low, high = decades(min(lowest, 0.001), max(10, 3 * max(levels)))
 
-    def cost(entry: Entry) -> np.ndarray:
+    def cost(entry: ExactRun) -> np.ndarray:
         return entry.run.gradients if state.per_gradient else np.arange(entry.run.steps + 1)
 
-    def curve(entry: Entry, values: np.ndarray) -> tuple:
+    def curve(entry: ExactRun, values: np.ndarray) -> tuple:
         # An exact 0 has no place on a log axis, so it rests on the bottom edge.
         return entry.style, cost(entry), np.clip(values, low / 10 if values.any() else low, 10 * high)
 

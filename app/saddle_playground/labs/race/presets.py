@@ -2,29 +2,30 @@
 
 import numpy as np
 
+from saddle_engine import Status
 from saddle_playground.framework.lab import Preset
-from saddle_playground.labs.shared.results import Entry, Results
+from saddle_playground.labs.shared.results import ExactRun, Results
 
 from .state import RaceState
 
 
-def _verdicts_are(results: Results, **verdicts: str) -> bool:
-    return all(key in results and results[key].analysis.verdict == word for key, word in verdicts.items())
+def _verdicts_are(results: Results, **verdicts: Status) -> bool:
+    return all(key in results and results[key].analysis.verdict is word for key, word in verdicts.items())
 
 
-def _rotates(entry: Entry) -> bool:
+def _rotates(entry: ExactRun) -> bool:
     return bool(np.abs(entry.analysis.eigenvalues.imag).max() > 1e-9)
 
 
 def _gda_alone_spirals_out(state: RaceState, results: Results) -> bool:
     return (
         abs(state.coupling) > state.curvature
-        and _verdicts_are(results, gda="diverges", extragradient="converges", sapd="converges")
+        and _verdicts_are(results, gda=Status.DIVERGES, extragradient=Status.CONVERGES, sapd=Status.CONVERGES)
         and _rotates(results["gda"])
     )
 
 
-def _trades_off_then_hooks_back(entry: Entry) -> bool:
+def _trades_off_then_hooks_back(entry: ExactRun) -> bool:
     if entry.sweep is None or entry.sweep.fastest is None:
         return False
     stable = np.isfinite(entry.sweep.J)
@@ -38,14 +39,14 @@ def _trades_off_then_hooks_back(entry: Entry) -> bool:
 
 
 def _sapd_wins_per_gradient(state: RaceState, results: Results) -> bool:
-    main = dict.fromkeys(("gda", "extragradient", "sapd"), "converges")
+    main = dict.fromkeys(("gda", "extragradient", "sapd"), Status.CONVERGES)
     if state.tuning != "fastest" or not _verdicts_are(results, **main):
         return False
     gda, extragradient, sapd = (results[key].analysis.rho_per_gradient for key in main)
     return sapd < extragradient < gda
 
 
-PRESETS = (
+PRESETS: tuple[Preset[RaceState, Results], ...] = (
     Preset(
         label="Coupling dominates",
         main=True,
@@ -101,7 +102,7 @@ PRESETS = (
         "GDA's outward spiral, and it takes momentum to damp the orbit that is left.",
         holds=lambda state, results: (
             state.curvature == state.momentum == 0
-            and _verdicts_are(results, gda="diverges", sapd="marginal")
+            and _verdicts_are(results, gda=Status.DIVERGES, sapd=Status.MARGINAL)
             and _rotates(results["sapd"])
         ),
     ),

@@ -4,8 +4,9 @@ from functools import lru_cache
 from typing import Any
 
 import saddle_engine as se
+from saddle_engine import Status
 from saddle_playground.framework.registry import Registry
-from saddle_playground.labs.shared.results import Entry, Results
+from saddle_playground.labs.shared.results import ExactRun, Results
 
 from .state import RaceState
 
@@ -19,14 +20,18 @@ def race(registry: Registry, state: RaceState) -> Results:
         run = se.simulate(
             game, method, start=[state.x0, state.y0], steps=state.steps, noise=state.noise, seed=state.seed
         )
-        sweeps = analysis.verdict != "not exact" and method.parameters()
+        sweeps = analysis.verdict is not Status.NOT_EXACT and method.parameters()
         sweep = _sweep(game, _whatever_stepsize(method)) if sweeps else None
-        results[key] = Entry(registry.styles[key], method, analysis, run, sweep, remark)
+        results[key] = ExactRun(registry.styles[key], method, analysis, run, sweep, remark)
     return results
 
 
 def _tuned(game: se.QuadraticGame, method: se.Method, state: RaceState) -> tuple[se.Method, str]:
-    if state.tuning == "shared" or not method.parameters() or se.analyze(game, method).verdict == "not exact":
+    if (
+        state.tuning == "shared"
+        or not method.parameters()
+        or se.analyze(game, method).verdict is Status.NOT_EXACT
+    ):
         return method, ""
     if state.tuning == "quietest":
         kind: Any = type(method)
@@ -37,14 +42,13 @@ def _tuned(game: se.QuadraticGame, method: se.Method, state: RaceState) -> tuple
 
 @lru_cache(256)
 def _quietest(game: se.QuadraticGame, kind: Any, rate: float) -> tuple[se.Method | None, str]:
-    from saddle_engine.tuning.design import rounded_up  # loaded only once a design is asked for
 
     try:
         return se.design(game, kind, rate=rate), ""
     except se.NotExact:
         return None, "not linear at every setting"
     except se.OutOfReach as limit:
-        return limit.method, f"{rounded_up(limit.rate)} is reachable" if limit.method else ""
+        return limit.method, f"{se.rounded_up(limit.rate)} is reachable" if limit.method else ""
 
 
 def _whatever_stepsize(method: se.Method) -> se.Method:

@@ -4,7 +4,7 @@ import math
 
 from saddle_playground.framework.formatting import number, rate
 from saddle_playground.framework.frame import Table
-from saddle_playground.labs.shared.results import Entry, Results
+from saddle_playground.labs.shared.results import ExactRun, Results
 from saddle_playground.labs.shared.table import COLUMNS, settings, verdict
 
 from .state import RaceState
@@ -26,7 +26,7 @@ def table(state: RaceState, results: Results) -> Table:
     )
 
 
-def _cells(entry: Entry) -> list[str]:
+def _cells(entry: ExactRun) -> list[str]:
     analysis, run = entry.analysis, entry.run
     low, high = run.usual_range
     expected = number(run.expected_measured)
@@ -43,7 +43,7 @@ def _cells(entry: Entry) -> list[str]:
     ]
 
 
-def _percentages(entry: Entry) -> str:
+def _percentages(entry: ExactRun) -> str:
     """Shorter than two more powers of ten."""
     low, high = (100 * abs(end / entry.run.expected_measured - 1) for end in entry.run.usual_range)
     return f" (−{math.ceil(low)}%, +{math.ceil(high)}%)"

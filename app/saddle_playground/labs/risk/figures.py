@@ -1,16 +1,14 @@
 """The Risk lab's figures, empty. `plot_data` fills them."""
 
-import holoviews as hv
-
 from saddle_playground.framework.figures import (
     Figure,
     Theme,
     blank,
+    draw_bars,
     draw_handle,
     draw_labels,
     draw_lines,
     draw_marks,
-    from_holoviews,
     rate_axis,
     source,
 )
@@ -44,12 +42,8 @@ def _fan(theme: Theme) -> Figure:
 
 
 def _histogram(theme: Theme) -> Figure:
-    hv.renderer("bokeh")
-    bars = hv.Histogram(([0, 1], [1]), kdims="Distance to the saddle", vdims="Runs (%)")
-    fig = from_holoviews(
-        bars.opts(fill_alpha=0.55, line_color=None, show_grid=True, backend="bokeh"), theme, "bars"
-    )
-    fig.renderers[0].glyph.fill_color = "colour"
+    fig = blank(theme, "Distance to the saddle", "Runs (%)")
+    draw_bars(fig, "bars", fill_alpha=0.55)
     draw_lines(fig, theme, "exact", line_color=theme.ink)
     draw_lines(fig, theme, "posts", width=0.5, line_color=theme.muted)
     draw_labels(fig, theme, "labels", x_offset=-4, y_offset=-3, text_color=theme.ink)

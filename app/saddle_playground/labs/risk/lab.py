@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from saddle_playground.framework.frame import Frame, Progress
-from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
+import saddle_engine as se
+from saddle_playground.framework.frame import Frame
+from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
@@ -16,20 +16,18 @@ from saddle_playground.labs.shared.games import settle_game
 from saddle_playground.labs.shared.matrix_state import GAME_CONTROLS, with_one_method
 
 from . import plot_data, table
-from .designs import Designs, designs_for, question_of
 from .presets import PRESETS
-from .results import Results, exact_results, simulated_results, with_designs
+from .results import Results, designs_for, exact_results, question_of, simulated_results, with_designs
 from .state import LEVEL_LIMITS, RiskState
 
 PLOTS = ("fan", "histogram", "tail", "tradeoff")
 
 
-def build(registry: Registry) -> Lab:
+def build(registry: Registry) -> Lab[RiskState, Results]:
     def designing(state: RiskState) -> bool:
         return state.view == "design"
 
     return Lab(
-        key="risk",
         family="quadratic games",
         state=with_one_method(registry, RiskState),
         frames=partial(_frames, registry),
@@ -39,7 +37,7 @@ def build(registry: Registry) -> Lab:
         controls=["method", "stepsize", "distribution", "level", "iteration"],
         more={
             "Risk": ["view", "stationary", "use_safest", "race"],
-            "Method": ["momentum", "dual_stepsize", *registry.own_parameters],
+            "Method": ["momentum", "dual_stepsize", *registry.sliders],
             "Game": ["coupling", "curvature", *GAME_CONTROLS],
             "Runs": ["noise", "runs", "steps", "x0", "y0", "seed", "new_noise"],
         },
@@ -82,7 +80,7 @@ def build(registry: Registry) -> Lab:
     )
 
 
-def _frames(registry: Registry, state: RiskState) -> Iterator[Frame]:
+def _frames(registry: Registry, state: RiskState) -> Iterator[Frame[Results]]:
     exact = exact_results(registry, state)
     if state.view == "run":  # the exact figures need not wait for the runs
         waiting = _meanwhile(Frame(tables=[table.risk_table(state, exact, None)], steps=0), *PLOTS)
@@ -91,7 +89,9 @@ def _frames(registry: Registry, state: RiskState) -> Iterator[Frame]:
     results = yield from paced(simulated_results(state, exact), waiting)
 
     plots = {"fan": plot_data.fan(state, results), "histogram": plot_data.histogram(state, results)}
-    frame = Frame(plots=plots, hints={"histogram": f"of the runs at step {state.chosen_step:,}"}, steps=0)
+    frame: Frame[Results] = Frame(
+        plots=plots, hints={"histogram": f"of the runs at step {state.chosen_step:,}"}, steps=0
+    )
     if state.view == "design":
         results = yield from paced(with_designs(state, results), _meanwhile(frame, "tradeoff", "table"))
         last = {"tradeoff": plot_data.tradeoff(state, results)}
@@ -103,12 +103,12 @@ def _frames(registry: Registry, state: RiskState) -> Iterator[Frame]:
         legend=_legend(state, results),
         tables=[table.table(state, results)],
         caption=table.caption(state, exact),
-        facts=results,
+        results=results,
     )
 
 
-def _meanwhile(frame: Frame, *stale: str) -> Callable[[Progress], Frame]:
-    return lambda progress: replace(frame, progress=replace(progress, stale=(*stale, "caption")))
+def _meanwhile(frame: Frame, *stale: str) -> Callable[[se.Progress], Frame[Results]]:
+    return lambda progress: replace(frame, progress=progress, stale=(*stale, "caption"))
 
 
 def _legend(state: RiskState, results: Results) -> list[Style]:
@@ -131,26 +131,18 @@ def _settle(state: RiskState, edited: Collection[str]) -> RiskState:
     return settle_game(state, edited)
 
 
-def _choose_step(state: RiskState, x: float, y: float) -> dict[str, Any]:
+def _choose_step(state: RiskState, x: float, y: float) -> Values:
     return {"iteration": min(max(round(x), 1), state.horizon), "steps": state.horizon}
 
 
-def _choose_level(state: RiskState, x: float, y: float) -> dict[str, Any]:
+def _choose_level(state: RiskState, x: float, y: float) -> Values:
     low, high = LEVEL_LIMITS
     return {"level": min(max(round(1 - float(f"{y:.0e}"), 6), low), high)}
 
 
-def _finished_designs(registry: Registry, state: RiskState) -> Designs | str:
-    """A click cannot wait for a search, so it takes only what the frames have already worked out."""
-    try:
-        next(designs_for(question_of(state), registry.kinds[state.method]))
-    except StopIteration as end:
-        return end.value
-    return "the search has not finished"
-
-
-def _choose_design(registry: Registry, state: RiskState, x: float, y: float) -> dict[str, Any]:
-    if not isinstance(designs := _finished_designs(registry, state), Designs):
+def _choose_design(registry: Registry, state: RiskState, x: float, y: float) -> se.Work[Values]:
+    designs = yield from designs_for(question_of(state), registry.kinds[state.method])
+    if isinstance(designs, str):
         return {}
 
     def gap(rho: float) -> float:
@@ -162,8 +154,9 @@ def _choose_design(registry: Registry, state: RiskState, x: float, y: float) -> 
     return registry.values((designs.safest if starred else nearest).method)
 
 
-def _use_safest(registry: Registry, state: RiskState) -> Outcome:
-    if not isinstance(designs := _finished_designs(registry, state), Designs):
+def _use_safest(registry: Registry, state: RiskState) -> se.Work[Outcome]:
+    designs = yield from designs_for(question_of(state), registry.kinds[state.method])
+    if isinstance(designs, str):
         return Outcome(notice=f"No design: {designs}.")
     return Outcome(values=registry.values(designs.safest.method))
 

@@ -5,21 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saddle_engine.core.arguments import Array
+import saddle_engine as se
+from saddle_engine import Array
 from saddle_playground.framework.formatting import power_of_ten
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
 
-from .designs import Designs
-from .ensembles import fan_steps
-from .results import Results, Sample
+from .results import Results, Sample, fan_steps
 from .state import RiskState
 from .table import EXACT, design_styles, percentage, risk_name
 
 BANDS = ((0.01, 0.99), (0.05, 0.95), (0.25, 0.75))
 BINS = 50
-SCORES = np.linspace(-4, 5, 91)
-"""The normal scores at which the exact law is drawn."""
 TAIL_POINTS = 200
+NO_CURVE = (np.empty(0),) * 3
 FASTEST_SHOWN = 0.8
 """A little left of ρ = 0, so that a marker there is whole."""
 ROUND_NUMBERS = np.array([1, 1.5, 2, 3, 4, 5, 6, 8, 10])
@@ -96,15 +94,6 @@ def fan(state: RiskState, results: Results) -> Picture:
     }
 
 
-def _exact_curve(results: Results, gaussian: bool) -> tuple[Array, Array, Array]:
-    """Distances, their densities and the chances of more. Empty unless that law is exact and has a spread."""
-    from scipy.special import ndtr
-
-    points = results.exact.risk.law.at_scores(SCORES)
-    drawn = np.isfinite(points.density) & gaussian
-    return points.quantile[drawn], points.density[drawn], ndtr(-SCORES[drawn])
-
-
 def histogram(state: RiskState, results: Results) -> Picture:
     sample, risk = results.samples[state.distribution], results.exact.risk
     source = risk if math.isfinite(risk.quantile) else sample.risk
@@ -117,7 +106,7 @@ def histogram(state: RiskState, results: Results) -> Picture:
     counts, edges = np.histogram(np.minimum(sample.distances, 2 * axis.high), BINS, (axis.low, axis.high))
     shares, width = 100 * counts / len(sample.distances), edges[1] - edges[0]
     top = min(_round_up(1.12 * shares.max() or 1), 100)
-    distances, density, _ = _exact_curve(results, state.distribution == "gaussian")
+    distances, density, _ = risk.law.curve() if state.distribution == "gaussian" else NO_CURVE
     exact = EXACT, axis.place(distances), np.minimum(100 * width * density, 10 * top)
     x, heights = axis.place(list(figures.values())), top * np.array([0.6, 0.44, 0.28])[: len(figures)]
     left, right = axis.place(edges[:-1]), axis.place(edges[1:])
@@ -145,7 +134,7 @@ def tail(state: RiskState, results: Results) -> Picture:
     def bound(holds: bool, distances: Array) -> Patch:
         return lines([(EXACT, axis.place(distances), chances)] if holds and math.isfinite(risk.rms) else [])
 
-    distances, _, exact = _exact_curve(results, "gaussian" in samples)
+    distances, _, exact = risk.law.curve() if "gaussian" in samples else NO_CURVE
     left, right = axis.place([axis.low, axis.high])
     return {
         **axis.picture(),
@@ -167,7 +156,7 @@ def _survival(sample: Sample, axis: Axis) -> tuple:
 
 def tradeoff(state: RiskState, results: Results) -> Picture:
     designs, style = results.designs, results.exact.style
-    if not isinstance(designs, Designs):
+    if not isinstance(designs, se.Tradeoff):
         empty = {"long_run": lines([]), "at_budget": lines([]), "dots": marks([])}
         return {"x_range": span(FASTEST_SHOWN, 1000), **_risk_axis(state, 0.1, 10), **empty}
     named = zip(design_styles(results.exact), (results.now, designs.safest, designs.frontier[0]), strict=True)

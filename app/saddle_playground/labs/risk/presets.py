@@ -1,8 +1,8 @@
 """The Risk lab's presets. Each caption shows only while its `holds` finds it true of the numbers."""
 
+import saddle_engine as se
 from saddle_playground.framework.lab import Preset
 
-from .designs import Designs
 from .results import Results
 from .state import RiskState
 
@@ -30,7 +30,7 @@ def _heavy_tails_break_the_bound(state: RiskState, results: Results) -> bool:
 
 
 def _safest_lies_between(state: RiskState, results: Results) -> bool:
-    if not isinstance(designs := results.designs, Designs):
+    if not isinstance(designs := results.designs, se.Tradeoff):
         return False
     fastest, quietest = designs.frontier[0], designs.frontier[-1]
     worse = (1 + AGREEMENT) * designs.safest.at_budget
@@ -47,7 +47,7 @@ def _distances_crowd(state: RiskState, results: Results) -> bool:
     )
 
 
-PRESETS = (
+PRESETS: tuple[Preset[RiskState, Results], ...] = (
     Preset(
         label="Unlucky run",
         main=True,

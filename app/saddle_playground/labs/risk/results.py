@@ -3,17 +3,20 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
+
 import saddle_engine as se
-from saddle_engine.core.arguments import Array
-from saddle_engine.risk.measures import MeasuredRisk
+from saddle_engine import Array, Status
+from saddle_playground.framework.caching import remembered
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.games import game_of, start_of
 
-from .designs import Candidate, Designs, candidate, designs_for, question_of
-from .ensembles import Ensemble, Reporting, ensemble_of, exact_fan
 from .state import NOISES, RiskState
 
+MOST_KEPT = 3 * 10**6
+"""An ensemble with more distances than this keeps those of the fan and of the chosen step alone."""
+FAN_STEPS = 121
 NOISE_STYLES = {
     key: Style.numbered(label, index) for (key, label), index in zip(NOISES.items(), (5, 7, 6), strict=True)
 }
@@ -30,7 +33,7 @@ class Exact:
 
     @property
     def linear(self) -> bool:
-        return self.analysis.verdict != "not exact"
+        return self.analysis.verdict is not Status.NOT_EXACT
 
     def under(self, distribution: str) -> se.TailRisk:
         return replace(self.risk, distribution=distribution)
@@ -41,9 +44,9 @@ class Sample:
     """The runs under one kind of noise, at the chosen step."""
 
     style: Style
-    ensemble: Ensemble
+    ensemble: se.Ensemble
     distances: Array
-    risk: MeasuredRisk
+    risk: se.MeasuredRisk
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,19 @@ class Results:
     """By kind of noise: the chosen one, or all three."""
     fan: Array | None
     """The exact quantile and the two bounds, through time."""
-    designs: Designs | str = ""
-    now: Candidate | None = None
+    designs: se.Tradeoff | str = ""
+    now: se.Candidate | None = None
+
+
+def question_of(state: RiskState) -> se.Question:
+    game, start = game_of(state), start_of(state)
+    return se.Question(game, state.noise, state.level, state.chosen_step, start, state.distribution)
+
+
+def fan_steps(horizon: int) -> np.ndarray:
+    """Closer together at first, where the runs change fastest."""
+    steps = np.arange(horizon + 1) if horizon < FAN_STEPS else horizon * np.linspace(0, 1, FAN_STEPS) ** 1.3
+    return np.unique(np.round(steps).astype(int))
 
 
 def exact_results(registry: Registry, state: RiskState) -> Exact:
@@ -71,10 +85,10 @@ def exact_results(registry: Registry, state: RiskState) -> Exact:
     return Exact(registry.styles[state.method], method, _analyze(game, method), risk)
 
 
-def simulated_results(state: RiskState, exact: Exact) -> Reporting[Results]:
+def simulated_results(state: RiskState, exact: Exact) -> se.Work[Results]:
     samples, comparing = {}, state.view == "noises"
     for distribution in NOISES if comparing else [state.distribution]:
-        ensemble = yield from ensemble_of(state, exact.method, distribution)
+        ensemble = yield from _ensemble_of(state, exact.method, distribution)
         distances = ensemble.at(state.chosen_step)
         style = NOISE_STYLES[distribution] if comparing else exact.style
         samples[distribution] = Sample(
@@ -82,17 +96,38 @@ def simulated_results(state: RiskState, exact: Exact) -> Reporting[Results]:
         )
     if not exact.linear:
         return Results(exact, samples, None)
-    runs = game_of(state), exact.method, start_of(state), state.horizon, state.noise
-    return Results(exact, samples, (yield from exact_fan(*runs, state.level, state.distribution)))
+    question, steps = replace(question_of(state), iteration=None), tuple(fan_steps(state.horizon))
+    return Results(exact, samples, (yield from _risk_over_time(question, exact.method, steps)))
 
 
-def with_designs(state: RiskState, results: Results) -> Reporting[Results]:
+def _ensemble_of(state: RiskState, method: se.Method, distribution: str) -> se.Work[se.Ensemble]:
+    game, horizon = game_of(state), state.horizon
+    runs = min(state.runs, se.affordable_runs(game, method, horizon))
+    keeps_all = runs * horizon <= MOST_KEPT
+    steps = range(horizon + 1) if keeps_all else tuple(np.union1d(fan_steps(horizon), state.chosen_step))
+    return _ensemble(game, method, start_of(state), steps, runs, state.noise, state.seed, distribution)
+
+
+def with_designs(state: RiskState, results: Results) -> se.Work[Results]:
     question, method = question_of(state), results.exact.method
     designs = yield from designs_for(question, type(method))
-    return replace(
-        results, designs=designs, now=candidate(question, method) if results.exact.linear else None
+    now = se.Candidate.of(question, method) if results.exact.linear else None
+    return replace(results, designs=designs, now=now)
+
+
+@remembered(64)
+def designs_for(question: se.Question, kind: type[se.Method]) -> se.Work[se.Tradeoff | str]:
+    """The designs, or why there are none."""
+    if isinstance(plan := se.plan_for(question.game, kind), str):
+        return plan
+    frontier = yield from _risk_frontier(plan, question.level, question.distribution)
+    return (
+        (yield from se.weigh_tradeoff(plan, question, frontier)) if frontier.methods else se.NEVER_CONVERGES
     )
 
 
 _tail_risk = lru_cache(64)(se.tail_risk)
 _analyze = lru_cache(64)(se.analyze)
+_ensemble = remembered(6)(se.simulate_ensemble)
+_risk_over_time = remembered(32)(se.risk_over_time)
+_risk_frontier = remembered(64)(se.planned_risk_frontier)

@@ -2,20 +2,20 @@
 
 import math
 
-from saddle_playground.framework.formatting import NOT_EXACT, number, rate
+import saddle_engine as se
+from saddle_engine import Status
+from saddle_playground.framework.formatting import NONE, number, rate
 from saddle_playground.framework.frame import Table
 from saddle_playground.framework.styles import GREY, Style
 from saddle_playground.labs.shared.games import describe_game
 from saddle_playground.labs.shared.table import settings
 
-from .designs import Candidate, Designs, question_of
-from .results import Exact, Results, Sample
+from .results import Exact, Results, Sample, question_of
 from .state import NOISES, RiskState
 
 EXACT = Style("Exact", GREY, "line")
 SUBGAUSSIAN = Style("Sub-Gaussian bound", GREY, "dashed")
 MARKOV = Style("Markov bound", GREY, "dotted")
-NONE = "–"
 FEW_RUNS = 10
 """With fewer runs than this beyond the quantile, the measured figures are rough."""
 FORGOTTEN = 0.02
@@ -47,8 +47,8 @@ def statement(state: RiskState, exact: Exact) -> str:
     if not exact.linear:
         return "The step is not linear, so its risk can only be measured"
     if math.isinf(risk.rms):
-        fate = "is marginal" if exact.analysis.verdict == "marginal" else "diverges"
-        return f"The method {fate}, so {'it never settles' if state.stationary else 'the distance overflows'}"
+        outcome = "it never settles" if state.stationary else "the distance overflows"
+        return f"The method {_fate(exact.analysis)}, so {outcome}"
     if not state.noise:
         return f"With no noise, {when} every run is at {number(risk.quantile)}"
     chance, within = percentage(state.level), risk.quantile
@@ -58,7 +58,7 @@ def statement(state: RiskState, exact: Exact) -> str:
 
 
 def caption(state: RiskState, exact: Exact) -> str:
-    running_away = exact.analysis.verdict == "diverges" and math.isfinite(exact.risk.rms)
+    running_away = exact.analysis.verdict is Status.DIVERGES and math.isfinite(exact.risk.rms)
     return f"{'The method diverges. ' * running_away}{statement(state, exact)}."
 
 
@@ -135,7 +135,7 @@ def _design_table(state: RiskState, results: Results) -> Table:
         "In words": "",
     }
     styles = design_styles(results.exact)
-    if isinstance(designs, Designs) and now:
+    if isinstance(designs, se.Tradeoff) and now:
         rows = [
             _design_row(now, _against(now, designs.safest)),
             _design_row(designs.safest, f"The best for a budget of {_steps(state.chosen_step)}"),
@@ -143,12 +143,12 @@ def _design_table(state: RiskState, results: Results) -> Table:
         ]
     else:
         words = f"No design: {designs}"
-        rows = [_design_row(now, words) if now else [NONE, *[NOT_EXACT] * 3, words]]
+        rows = [_design_row(now, words) if now else [NONE, *[Status.NOT_EXACT] * 3, words]]
     note = _note(state, results.exact, None)
     return Table("Designs", columns, list(zip(styles, rows, strict=False)), first_heading="Choice", note=note)
 
 
-def _design_row(each: Candidate, words: str) -> list[str]:
+def _design_row(each: se.Candidate, words: str) -> list[str]:
     return [
         settings(each.method) or NONE,
         rate(each.rho),
@@ -158,7 +158,7 @@ def _design_row(each: Candidate, words: str) -> list[str]:
     ]
 
 
-def _against(each: Candidate, safest: Candidate) -> str:
+def _against(each: se.Candidate, safest: se.Candidate) -> str:
     if math.isinf(each.long_run):
         return "Does not converge"
     if each.at_budget <= AS_SAFE * safest.at_budget:
@@ -191,15 +191,19 @@ def _note(state: RiskState, exact: Exact, sample: Sample | None) -> str:
     note = f"{exact.style.label} on {describe_game(state)}, with {noise}noise σ = {state.noise:g}"
     if not exact.linear:
         note += "."
-    elif analysis.verdict == "converges":
+    elif analysis.verdict is Status.CONVERGES:
         note += f": ρ = {rate(analysis.rho)}, J = {number(analysis.J, 4)}."
     else:
-        note += f": ρ = {rate(analysis.rho)}, so it {analysis.verdict.replace('marginal', 'is marginal')}."
-    if state.stationary and analysis.verdict == "converges" and not _has_settled(state, exact):
+        note += f": ρ = {rate(analysis.rho)}, so it {_fate(analysis)}."
+    if state.stationary and analysis.verdict is Status.CONVERGES and not _has_settled(state, exact):
         note += f" At step {state.steps:,} the runs are not yet in the long run."
     if sample and sample.ensemble.runs < state.runs:
         note += f" The work is limited to {sample.ensemble.runs:,} runs."
     return note
+
+
+def _fate(analysis: se.Analysis) -> str:
+    return "is marginal" if analysis.verdict is Status.MARGINAL else "diverges"
 
 
 def _has_settled(state: RiskState, exact: Exact) -> bool:

@@ -1,19 +1,17 @@
 """Buttons and pointer moves that several labs offer."""
 
 import math
+from typing import Any
 
 import saddle_engine as se
 from saddle_playground.framework.formatting import number
 from saddle_playground.framework.lab import Action, Outcome
 from saddle_playground.framework.registry import Registry
 
-from .games import (
-    describe_game,
-    game_of,
-)
+from .games import describe_game, game_of
 from .matrix_state import MatrixState
 
-NEW_NOISE = Action(
+NEW_NOISE: Action[Any] = Action(
     label="New noise", help="The next seed.", run=lambda state: Outcome(values={"seed": state.seed + 1})
 )
 

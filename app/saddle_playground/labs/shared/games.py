@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 import saddle_engine as se
-from saddle_engine.core.arguments import Array
+from saddle_engine import Array
 from saddle_playground.framework.state import Refusal
 from saddle_playground.parsing.matrices import read_matrix
 

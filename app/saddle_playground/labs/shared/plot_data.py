@@ -4,7 +4,7 @@ import numpy as np
 
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
 
-from .results import Entry, Results
+from .results import ExactRun, Results
 
 OFF_SCREEN = 30
 """Lines stop this many views away. Further out they only cost time, and cross the view as clutter."""
@@ -48,7 +48,7 @@ def frontier(results: Results, ghost: Results) -> Picture:
             solid.append((entry.style, x[: turn + 1], y[: turn + 1]))
             dashed.append((entry.style, x[turn:], y[turn:]))
 
-    def dot(entry: Entry) -> tuple:
+    def dot(entry: ExactRun) -> tuple:
         return entry.style, 1 / (1 - entry.analysis.rho), entry.analysis.J
 
     lost = [entry for entry in results.values() if entry.exact and not entry.converges]

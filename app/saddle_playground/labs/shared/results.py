@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 import saddle_engine as se
+from saddle_engine import Status
 from saddle_playground.framework.styles import Style
 
 SETTLED = 0.1
@@ -13,7 +14,7 @@ SETTLED = 0.1
 
 
 @dataclass(frozen=True)
-class Entry:
+class ExactRun:
     style: Style
     method: se.Method
     analysis: se.Analysis
@@ -24,11 +25,11 @@ class Entry:
 
     @property
     def exact(self) -> bool:
-        return self.analysis.verdict != "not exact"
+        return self.analysis.verdict is not Status.NOT_EXACT
 
     @property
     def converges(self) -> bool:
-        return self.analysis.verdict == "converges"
+        return self.analysis.verdict is Status.CONVERGES
 
     @property
     def floor(self) -> float:
@@ -49,4 +50,4 @@ class Entry:
         return self.converges and abs(self.run.expected_measured - self.floor) <= SETTLED * self.floor
 
 
-Results = dict[str, Entry]
+Results = dict[str, ExactRun]

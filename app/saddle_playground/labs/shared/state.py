@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import saddle_engine as se
-from saddle_engine.core.method import STEPSIZE
+from saddle_engine import STEPSIZE
 from saddle_playground.framework.fields import Number
 from saddle_playground.framework.state import State, declare
 

@@ -1,9 +1,10 @@
 """Columns and words that several labs' tables share."""
 
 import saddle_engine as se
-from saddle_playground.framework.formatting import NOT_EXACT, number
+from saddle_engine import Status
+from saddle_playground.framework.formatting import number
 
-from .results import Entry
+from .results import ExactRun
 
 COLUMNS = {
     "Rate ρ": "Without noise, the distance shrinks by this factor per iteration. Lower is faster.",
@@ -22,12 +23,12 @@ def settings(method: se.Method) -> str:
     return ", ".join(f"{declared[name].symbol or name} = {value:.4g}" for name, value in values)
 
 
-def verdict(entry: Entry) -> str:
+def verdict(entry: ExactRun) -> str:
     if entry.remark:
         return f"out of reach: {entry.remark}"
     if not entry.exact:
-        return f"{NOT_EXACT}: the step is not linear"
-    if entry.analysis.verdict == "diverges":
+        return f"{Status.NOT_EXACT}: the step is not linear"
+    if entry.analysis.verdict is Status.DIVERGES:
         return _divergence(entry)
     if not entry.converges:
         return "marginal: neither in nor out"
@@ -41,11 +42,11 @@ def verdict(entry: Entry) -> str:
     )
 
 
-def _divergence(entry: Entry) -> str:
+def _divergence(entry: ExactRun) -> str:
     sweep = entry.sweep
     if sweep is None or sweep.edge is None:
-        return "diverges"
+        return Status.DIVERGES
     if not sweep.edge:
-        return "diverges" if sweep.fastest else f"diverges at every {sweep.parameter}"
+        return Status.DIVERGES if sweep.fastest else f"diverges at every {sweep.parameter}"
     symbol = entry.method.parameters()[sweep.parameter].symbol or sweep.parameter
     return f"diverges: {'stable' if sweep.fastest else 'marginal'} below {symbol} = {number(sweep.edge)}"

@@ -1,0 +1,60 @@
+"""Long work: a generator that reports its progress now and then, and returns its result at the end.
+
+Whoever drives it can show the reports, pause, or drop it. Within other work it is `result = yield from work`.
+"""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+PAUSE_SECONDS = 0.05
+"""Work should report about this often."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    text: str = ""
+    fraction: float | None = None
+
+
+P = TypeVar("P", bound=Progress)
+T = TypeVar("T")
+Work = Generator[Progress, None, T]
+
+
+class Job(Generic[P, T]):
+    """Work under way. Iterating takes it on from where it was left, and `result` is there once it is done."""
+
+    result: T
+
+    def __init__(self, work: Generator[P, None, T]) -> None:
+        self._reports = self._run(work)
+
+    def __iter__(self) -> Iterator[P]:
+        return self._reports
+
+    def advance(self) -> P | None:
+        """The next report, or None once it is done."""
+        return next(self._reports, None)
+
+    def _run(self, work: Generator[P, None, T]) -> Iterator[P]:
+        self.result = yield from work
+
+
+def finish(work: Work[T]) -> T:
+    for _ in (job := Job(work)):
+        pass
+    return job.result
+
+
+def titled(text: str, work: Work[T]) -> Work[T]:
+    for progress in (job := Job(work)):
+        yield replace(progress, text=text)
+    return job.result
+
+
+def last_of(results: Iterator[T], progress: Callable[[T], P]) -> Generator[P, None, T]:
+    """The work of following a result as it grows, as `descending` and `solving` give it."""
+    for result in results:
+        yield progress(result)
+    return result

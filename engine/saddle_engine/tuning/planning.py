@@ -1,0 +1,185 @@
+"""Searches that are sized to the game, so that a page can offer them without any taking too long."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..core.arguments import Array
+from ..core.method import Method
+from ..core.status import Status
+from ..core.work import PAUSE_SECONDS, Progress, Work
+from ..exact.analysis import analyze
+from ..exact.polynomials import LARGEST_ORDER
+from ..exact.probing import pieces, probe
+from ..games.linear import LinearProblem
+from ..methods.steps import SAPD
+from .certificate import best_certified_rate, explicit, least_load
+from .design import FASTEST_TRACED, Frontier, OutOfReach, designing, tracing
+from .landscape import MOST_PARAMETERS, Landscape, NotExact
+from .search import FINE, ROUGH, Effort
+
+# Nominal seconds. They come from the matrices' size and not from a clock, so all visitors see the same.
+FINE_WORK = 8.0
+LONGEST_DESIGN = 8.0
+MAP_SECONDS = 1.0
+FINE_POINTS, ROUGH_POINTS = 80, 12
+FEWEST_COLUMNS, MOST_COLUMNS = 18, 144
+CERTIFIED_POINTS = 32
+FASTEST_CERTIFIED = 1e-3
+"""With no coupling any rate can be certified, and a rate of 0 would take an infinite stepsize."""
+NEVER_CONVERGES = "never converges on this game"
+Window = tuple[tuple[float, float], tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A method's parameters with their exact figures."""
+
+    method: Method
+    rho: float
+    """Per gradient, if the plan says so."""
+    J: float
+    verdict: Status
+    out_of_reach: bool = False
+    """The target is, so this is the fastest that the method gets."""
+
+    @property
+    def converges(self) -> bool:
+        return self.verdict is Status.CONVERGES
+
+
+@dataclass(frozen=True, eq=False)
+class ParameterMap:
+    """ρ and J over a method's first two parameters. x and y are a landscape's positions."""
+
+    window: Window
+    x: Array
+    y: Array
+    rho: Array
+    """A row for each y."""
+    J: Array
+    load: Array | None
+    """SAPD is certified where this is at most 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The searches for one kind of method on one game."""
+
+    game: LinearProblem
+    landscape: Landscape
+    seconds: float
+    """For one ρ and J."""
+
+    @property
+    def design_seconds(self) -> float:
+        """Of a fine search. A rough one takes a fifth of that."""
+        return self.seconds * 12 ** (len(self.landscape.declared) + 1)
+
+    @property
+    def design_effort(self) -> Effort:
+        return FINE if self.design_seconds <= FINE_WORK else ROUGH
+
+    @property
+    def frontier_effort(self) -> Effort:
+        return FINE if 20 * self.design_seconds <= FINE_WORK else ROUGH
+
+    @property
+    def is_coarse(self) -> bool:
+        return self.frontier_effort is ROUGH
+
+    def setting(self, method: Method, out_of_reach: bool = False) -> Setting:
+        analysis = analyze(self.game, method)
+        rho = analysis.rho_per_gradient if self.landscape.per_gradient else analysis.rho
+        return Setting(method, rho, analysis.J, analysis.verdict, out_of_reach)
+
+    def design(self, rate: float) -> Work[Setting | str]:
+        """The quietest setting, or the fastest if the rate is out of reach, or why there is neither."""
+        kind, per_gradient = self.landscape.kind, self.landscape.per_gradient
+        try:
+            method = yield from designing(
+                self.game, kind, rate=rate, per_gradient=per_gradient, effort=self.design_effort
+            )
+        except OutOfReach as limit:
+            return self.setting(limit.method, True) if limit.method else NEVER_CONVERGES
+        return self.setting(method)
+
+    def frontier(self, slowest: float) -> Work[Frontier]:
+        return tracing(
+            self.game,
+            self.landscape.kind,
+            per_gradient=self.landscape.per_gradient,
+            points=ROUGH_POINTS if self.is_coarse else FINE_POINTS,
+            slowest=slowest,
+            effort=self.frontier_effort,
+        )
+
+    def rules_out(self, frontier: Frontier, rate: float) -> bool:
+        """A frontier of the same effort began with the very search that a rate out of reach would repeat."""
+        alike = self.frontier_effort is self.design_effort
+        return bool(alike and frontier.methods and frontier.rate[0] > max(rate, FASTEST_TRACED))
+
+    def estimate(self, frontier: Frontier, rate: float) -> Setting:
+        """A stand-in, read off a frontier, for a design that is still being searched for."""
+        path = np.array([self.landscape.position(method) for method in frontier.methods])
+        method = self.landscape.method(np.array([frontier.interpolate(rate, axis) for axis in path.T]))
+        rho = float(np.clip(rate, *frontier.rate[[0, -1]]))
+        return Setting(method, rho, frontier.cost_at(rate), Status.CONVERGES)
+
+    def parameter_map(self, window: Window, held: tuple[float, ...]) -> Work[ParameterMap]:
+        """`held` is the position of any further parameters."""
+        landscape, (across, up) = self.landscape, window
+        flat, affordable = len(landscape.declared) == 1, MAP_SECONDS / self.seconds
+        columns = int(
+            np.clip(affordable if flat else math.sqrt(1.5 * affordable), FEWEST_COLUMNS, MOST_COLUMNS)
+        )
+        x, y = np.linspace(*across, columns), np.linspace(*up, 2 if flat else 2 * columns // 3)
+        axes = np.broadcast_arrays(x, *([] if flat else [y[:, None]]), *held)
+        points = yield from landscape.measure(np.stack(axes, axis=-1))
+        rho, J = (np.broadcast_to(values, (len(y), len(x))) for values in (points.rho, points.cost))
+        certifiable = landscape.kind is SAPD
+        load = least_load(self.game, SAPD(stepsize=np.exp(x), momentum=y[:, None])) if certifiable else None
+        return ParameterMap(window, x, y, rho, J, load)
+
+    @property
+    def best_certified(self) -> float:
+        """The least rate for which `certified` has parameters of a sane size, or 1 if there is none."""
+        best = max(best_certified_rate(self.game), FASTEST_CERTIFIED)
+        return 1.0 if best > 1 - 1e-10 or min(self.game.curvature) < 1e-50 else best
+
+    def certified(self, rate: float) -> Setting:
+        """SAPD's explicit parameters for the rate or, if that is out of reach, for the best one."""
+        best = self.best_certified
+        return self.setting(explicit(self.game, max(rate, best)), rate < best)
+
+    def certified_curve(self, slowest: float) -> Work[Array]:
+        """Rows of the guaranteed rate, the exact rate and J, for SAPD's explicit parameters."""
+        gap, parts = 1 - self.best_certified, []
+        rates = 1 - np.geomspace(gap, min(1 - slowest, gap / 30), CERTIFIED_POINTS)
+        for part in np.array_split(
+            rates, min(len(rates), math.ceil(len(rates) * self.seconds / PAUSE_SECONDS))
+        ):
+            analysis = analyze(self.game, explicit(self.game, part))
+            parts.append([part, analysis.rho, analysis.J])
+            yield Progress()
+        return np.hstack(parts)
+
+
+@lru_cache(256)
+def plan_for(game: LinearProblem, kind: type[Method], per_gradient: bool = False) -> Plan | str:
+    """The plan, or why there is none. Equal arguments give the same object, so it can be a cache key."""
+    if len(kind.parameters()) > MOST_PARAMETERS:
+        return "too many parameters to search"
+    try:
+        landscape = Landscape(game, kind, per_gradient=per_gradient)
+    except NotExact:
+        return f"{Status.NOT_EXACT}: the step is not linear"
+    method, seconds = kind.at_defaults(), 0.0
+    for piece in pieces(game, method):
+        order = probe(piece, method).A.shape[-1]
+        each = 2e-7 if order <= LARGEST_ORDER else 3e-7 * order**2 * max(1, order / 40)
+        seconds += piece.copies * each
+    plan = Plan(game, landscape, seconds)
+    return plan if plan.design_seconds / 5 <= LONGEST_DESIGN else "this game is too large to search"
