@@ -4,6 +4,8 @@ import base64
 import csv
 import gc
 import io
+import subprocess
+import sys
 import weakref
 from dataclasses import dataclass
 from pathlib import Path
@@ -223,3 +225,16 @@ def test_long_work_reports_progress_and_can_be_abandoned(monkeypatch):
     assert waiting[-1].progress.text.startswith("Racing")
     assert last.progress is None
     assert len(list(LAB.frames(state))) == 1
+
+
+def test_the_examples_need_none_of_what_reads_a_file():
+    script = """
+import sys
+sys.modules.update(pandas=None, charset_normalizer=None)
+import saddle_playground.parsing.matrices
+from saddle_playground.labs.catalogue import Catalogue
+lab = Catalogue().lab("learning")
+for problem in ("well", "robust", "adversarial", "constrained"):
+    list(lab.frames(lab.read_keywords({"problem": problem, "gradients": 4})))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

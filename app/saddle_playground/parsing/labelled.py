@@ -1,15 +1,20 @@
 """From a sheet to features and labels of ±1, with an account of everything left out."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from .cells import tidy
 from .csv_dialect import MOST_COLUMNS
 from .sheet import MOST_CELLS, Sheet
 from .text import quoted, simplified
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_CLASSES = 50
 """Of a label, and of a text feature."""
@@ -59,6 +64,8 @@ def classes_of(sheet: Sheet, label: str) -> dict[str, float | str]:
 
 
 def positive_class(sheet: Sheet, label: str, wanted: str | None) -> str:
+    import pandas as pd
+
     classes = classes_of(sheet, label)
     names = list(classes)
     if wanted is None:

@@ -1,16 +1,21 @@
 """Read a CSV file, as people save them, into columns of numbers and columns of text."""
 
+from __future__ import annotations
+
 import io
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from .cells import MISSING, is_missing, quantity, tidy
 from .csv_dialect import Layout, find_layout
 from .decoding import as_text
 from .text import quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_BYTES = 60 * 10**6
 MOST_LINES = 250_000
@@ -31,6 +36,8 @@ class Sheet:
 
 def read_sheet(content: bytes, *, header: bool | None = None, decimal: str | None = None) -> Sheet:
     """Whether there is a header, and the decimal mark, are worked out unless given."""
+    import pandas as pd
+
     text = _within_limits(content)
     layout = find_layout(text, header=header, decimal=decimal)
     lines = text.count("\n")
@@ -71,6 +78,8 @@ def _within_limits(content: bytes) -> str:
 
 
 def _parse(text: str, layout: Layout) -> pd.DataFrame:
+    import pandas as pd
+
     width = len(layout.names)
     try:
         table = pd.read_csv(
@@ -115,6 +124,8 @@ def _typed(column: pd.Series, name: str, decimal: str) -> pd.Series:
 
 
 def _from_text(column: pd.Series, name: str, decimal: str) -> pd.Series:
+    import pandas as pd
+
     codes, spellings = pd.factorize(column)
     cells = [tidy(str(each)) for each in spellings]
     counts = np.bincount(codes[codes >= 0], minlength=len(cells)) * [not is_missing(cell) for cell in cells]
