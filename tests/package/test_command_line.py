@@ -11,7 +11,7 @@ import pytest
 
 from driving import COMMAND, serving
 from manual import ROOT, write_tutorial_method
-from saddle_playground.hosts.panel.server import allowed_origins, announce
+from saddle_playground.hosts.panel.server import allowed_origins, announce, has_graphical_browser
 
 
 def run(*arguments, encoding="utf-8"):
@@ -97,6 +97,29 @@ def test_the_server_listens_on_loopback_alone():
         sockets = psutil.Process(server.process.pid)
         sockets = [each for process in (sockets, *sockets.children()) for each in process.net_connections()]
         assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_browser_that_stays_in_the_foreground_gets_the_page(tmp_path, monkeypatch):
+    browser = tmp_path / "browser.py"
+    browser.write_text(
+        "import socket, sys, urllib.request\n"
+        "page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(sys.argv[2], timeout=60)\n"
+        "socket.create_connection(('127.0.0.1', int(sys.argv[1]))).sendall(page.read())\n"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as screen:
+        screen.settimeout(60)
+        monkeypatch.setenv("BROWSER", f"'{sys.executable}' '{browser}' {screen.getsockname()[1]} %s")
+        with serving(command=[*COMMAND, "--port", "0"]), screen.accept()[0] as shown:
+            assert b"<title>Saddle Playground</title>" in shown.makefile("rb").read()
+
+
+def test_no_text_browser_is_started_over_ssh(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "linux")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"):
+        monkeypatch.delenv(name, raising=False)
+    assert not has_graphical_browser()
+    monkeypatch.setenv("DISPLAY", ":0")
+    assert has_graphical_browser()
 
 
 def test_a_public_address_is_announced_with_a_qr_code_that_any_console_can_show(monkeypatch):

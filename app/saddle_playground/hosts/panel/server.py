@@ -1,10 +1,12 @@
 """Serve the playground to this computer or, when asked, to a class."""
 
 import asyncio
+import os
 import socket
 import sys
 import webbrowser
 from collections.abc import Sequence
+from threading import Thread
 from urllib.parse import urlsplit
 
 import saddle_engine as se
@@ -54,9 +56,17 @@ def serve(
     print(f"Saddle Playground is at {local} (Ctrl+C stops it)", flush=True)
     if public or share:
         announce([public] if public else [f"http://{address}:{port}/" for address in neighbours])
-    if browser:
-        webbrowser.open(local)
+    if browser and has_graphical_browser():
+        # Once the loop answers, and beside it: opening may not return until the browser is closed.
+        server.io_loop.add_callback(Thread(target=webbrowser.open, args=[local], daemon=True).start)
     server.io_loop.start()
+
+
+def has_graphical_browser() -> bool:
+    """With no display, as over SSH, Python would start a text browser, which cannot show the page."""
+    return sys.platform in ("win32", "darwin") or any(
+        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    )
 
 
 def allowed_origins(port: int, neighbours: Sequence[str], public: str) -> list[str]:
