@@ -152,6 +152,36 @@ def test_error_against_cost():
     assert drawn("error", "paths", against="cost", **values)["xs"][1][-1] == 22
 
 
+@pytest.mark.parametrize("against", ["iterations", "gradients", "cost"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"dimension": 100, "methods": "heavy-ball,newton"},
+        {"preset": "three-rates"},
+        {"condition": 1, "methods": EVERY_METHOD, "accelerate": "cg"},
+        {"preset": "momentum-and-noise", "noise": 0.01},
+    ],
+)
+def test_no_curve_meets_the_bottom_edge_before_its_error_does(values, against):
+    frame = frames(against=against, **values)[-1]
+    plot = frame.plots["error"]
+    bottom, paths = plot["y_range"]["start"], plot["paths"]["data"]
+    for row, xs, ys in zip(frame.results.values(), paths["xs"], paths["ys"], strict=True):
+        run = row.run
+        spent = {"iterations": range(run.steps + 1), "gradients": run.counts[:, 1], "cost": run.cost()}
+        assert list(xs) == list(spent[against])
+        assert ys == pytest.approx(np.maximum(run.error, bottom), abs=0)
+    assert all(min(ys) >= bottom for name in ("sublinear", "linear") for ys in plot[name]["data"]["ys"])
+    assert (plot["dots"]["data"]["y"] > bottom).all()
+
+
+def test_newton_reaches_the_edge_at_its_whole_cost():
+    plot = frames(dimension=100, methods="heavy-ball,newton", against="cost")[-1].plots["error"]
+    (heavy_ball, newton), (_, errors) = (plot["paths"]["data"][name] for name in ("xs", "ys"))
+    assert heavy_ball[-1] < newton[-1] == 104
+    assert errors[-1] == plot["y_range"]["start"]
+
+
 def test_noise_is_measured_on_the_run_that_is_drawn():
     paths = drawn("plane", "paths", preset="momentum-and-noise")
     rows = visitor("preset=momentum-and-noise").table.values()

@@ -58,10 +58,11 @@ def _with_takeoffs(row: MethodResult) -> tuple[np.ndarray, np.ndarray]:
     return np.insert(path, steps, [jump.iterates[-1] for jump in kept], axis=0), np.insert(ks, steps, steps)
 
 
-def _dots(trails: list[tuple[Style, np.ndarray, np.ndarray, np.ndarray]]) -> Patch:
-    """A dot at each step of the runs that are short enough to count."""
+def _dots(trails: list[tuple[Style, np.ndarray, np.ndarray, np.ndarray]], above: float = -np.inf) -> Patch:
+    """A dot at each step of the runs that are short enough to count. On the edge it would be misread."""
     short = [trail for trail in trails if trail[3][-1] <= MOST_DOTTED_STEPS]
     dots: list[tuple] = [(style, *point) for style, *rest in short for point in zip(*rest, strict=True)]
+    dots = [dot for dot in dots if dot[2] > above]
     return marks(((style, x, y) for style, x, y, _ in dots), at=np.array([k for *_, k in dots]))
 
 
@@ -109,16 +110,17 @@ def error(state: DescentState, results: Results, drawn: Bounds) -> Picture:
     low, high = _error_range(np.concatenate([run.error for run in runs]), noisy=state.noise > 0)
     end = _round_up(max(along(run)[-1] for run in runs))
 
+    def curve(errors: np.ndarray) -> np.ndarray:
+        # A line towards a point below the plot would cross the edge early, and seem to finish there.
+        return np.clip(errors, low, 10 * high)
+
     def bound_lines(kind: str) -> Patch:
-        # Their methods pay one gradient a step, so the three axes agree.
+        # Their methods pay one gradient a step, so the three axes agree. Each ends where it meets the edge.
         errors = [(style, bound.error[: end + 1]) for style, bound in drawn if bound.kind == kind]
-        return lines((s, np.arange(len(e)), np.clip(e, low / 100, 100 * high)) for s, e in errors)
+        errors = [(style, e[: np.count_nonzero(e > low) + 1]) for style, e in errors]
+        return lines((style, np.arange(len(e)), curve(e)) for style, e in errors)
 
-    def curve(run: descent.Descent) -> np.ndarray:
-        # An error of 0 leaves by the bottom edge. A run that starts there rests on it.
-        return np.clip(run.error, ROUNDING / 100 if run.error[0] >= low else low, 10 * high)
-
-    trails = [(row.style, along(row.run), curve(row.run)) for row in results.values()]
+    trails = [(row.style, along(row.run), curve(row.run.error)) for row in results.values()]
     return {
         "x_range": span(0, 1.025 * end),
         **log_span("y", low, high),
@@ -126,7 +128,7 @@ def error(state: DescentState, results: Results, drawn: Bounds) -> Picture:
         "sublinear": bound_lines("1/k"),
         "linear": bound_lines("linear"),
         "paths": lines(trails),
-        "dots": _dots([(*trail, np.arange(len(trail[1]))) for trail in trails]),
+        "dots": _dots([(*trail, np.arange(len(trail[1]))) for trail in trails], above=low),
         "jumps": jumps.on_curve(results, dict(zip(results, trails, strict=True)).get(ACCELERATED)),
     }
 
