@@ -13,6 +13,7 @@ from saddle_engine.descent import (
     HeavyBall,
     LineSearch,
     Logistic,
+    Meter,
     Nesterov,
     Newton,
     Projective,
@@ -23,6 +24,7 @@ from saddle_engine.descent import (
     descend,
     textbook,
 )
+from saddle_engine.descent.wolfe import wolfe_search
 
 BOWL = Quadratic([5, 1])
 FUNCTIONS = [
@@ -177,17 +179,83 @@ def test_conjugate_gradient_finishes_a_quadratic_in_n_steps(dimension):
         assert (run.verdict, run.steps) == ("converged", dimension)
 
 
+COURSES = [
+    (Rosenbrock(), [-1.2, 1]),
+    (Rosenbrock(dimension=30), [-1.2, 1]),
+    (Quadratic.conditioned(1000, dimension=50), [10, -10]),
+    (Logistic(ridge=1e-3), [-6, -2]),
+    (Logistic(dimension=100, ridge=1e-4), [-6, -2]),
+    (StyblinskiTang(dimension=6), [4.4, -2]),
+]
+
+
+@pytest.mark.parametrize(("function", "start"), COURSES, ids=name)
 @pytest.mark.parametrize(
     ("method", "solver", "options"),
     [(ConjugateGradient(), "CG", {"c1": 1e-4, "c2": 1e-3}), (LBFGS(), "L-BFGS-B", {"ftol": 0})],
+    ids=["CG", "L-BFGS"],
 )
-def test_scipys_methods_are_charged_what_scipy_reports(method, solver, options):
-    function, start = Rosenbrock(dimension=10), np.resize([-1.2, 1], 10)
-    run = descend(function, method, start=start, steps=40)
-    options = options | {"maxiter": 40}
-    direct = optimize.minimize(function.value, start, jac=function.gradient, method=solver, options=options)
-    assert run.path[-1] == pytest.approx(direct.x, abs=0)
-    assert run.counts[-1].tolist() == [direct.nfev, direct.njev, 0]
+def test_a_method_costs_about_what_scipys_does(method, solver, options, function, start):
+    def stop(x):
+        if np.linalg.norm(function.gradient(x)) <= 1e-5:
+            raise StopIteration
+
+    start = np.resize(start, function.dimension).astype(float)
+    run = descend(function, method, start=start, steps=2000, tolerance=1e-5)
+    theirs = optimize.minimize(
+        function.value,
+        start,
+        jac=function.gradient,
+        method=solver,
+        callback=stop,
+        options=options | {"gtol": 0},
+    )
+    assert run.verdict in ("converged", "local minimum")
+    assert run.steps <= 1.3 * theirs.nit + 1
+    assert run.cost(-1) <= 1.4 * (theirs.nfev + theirs.njev)
+
+
+@pytest.mark.parametrize(("function", "start"), COURSES, ids=name)
+@pytest.mark.parametrize("slope_left", [0.9, 0.1, 1e-3])
+def test_the_search_meets_the_strong_wolfe_conditions_from_any_first_try(function, start, slope_left):
+    x = np.resize(start, function.dimension).astype(float)
+    for scale in np.geomspace(1e-9, 1e9, 19):
+        meter, move = Meter(function, x), -scale * function.gradient(x)
+        length, point = wolfe_search(meter, meter.latest, move, slope_left=slope_left)
+        slope = function.gradient(x) @ move
+        assert point.x == pytest.approx(x + length * move)
+        assert function.value(point.x) <= function.value(x) + 1e-4 * length * slope
+        assert abs(function.gradient(point.x) @ move) <= slope_left * abs(slope)
+
+
+@pytest.mark.parametrize(("function", "start"), COURSES, ids=name)
+def test_the_search_costs_about_what_scipys_does(function, start):
+    ours = theirs = 0
+    run = descend(function, LBFGS(), start=np.resize(start, function.dimension), steps=5)
+    for x in run.path:
+        for scale in (0.1, 1, 10):
+            gradient = function.gradient(x)
+            meter, move = Meter(function, x), -scale / function.smoothness * gradient
+            wolfe_search(meter, meter.latest, move, slope_left=0.1)
+            ours += meter.values + meter.gradients
+            found = optimize.line_search(function.value, function.gradient, x, move, c2=0.1, maxiter=60)
+            theirs += found[1] + found[2] + 1  # it leaves the first gradient uncounted
+    assert ours == pytest.approx(theirs, rel=0.15)
+
+
+def test_the_steps_of_lbfgs_follow_its_formula():
+    function = Rosenbrock(dimension=4)
+    path = descend(function, LBFGS(history=3), start=[-1.2, 1, 0.5, 2], steps=12).path
+    gradients = function.gradient(path.T).T
+    pairs = list(zip(np.diff(path, axis=0), np.diff(gradients, axis=0), strict=True))
+    for k in range(1, 12):
+        s, y = pairs[k - 1]
+        H = s @ y / (y @ y) * np.eye(4)
+        for s, y in pairs[max(k - 3, 0) : k]:
+            V = np.eye(4) - np.outer(s, y) / (s @ y)
+            H = V @ H @ V.T + np.outer(s, s) / (s @ y)
+        move, taken = -H @ gradients[k], pairs[k][0]
+        assert taken / np.linalg.norm(taken) == pytest.approx(move / np.linalg.norm(move))
 
 
 @pytest.mark.parametrize("safeguard", [True, False])
@@ -239,9 +307,7 @@ class Watched(Rosenbrock):
 
 
 @pytest.mark.parametrize("jumps", [False, True])
-@pytest.mark.parametrize(
-    "method", [Nesterov(stepsize=1e-4), LineSearch(), Newton(), CompassSearch()], ids=name
-)
+@pytest.mark.parametrize("method", [Nesterov(stepsize=1e-4), *SEARCHING], ids=name)
 def test_the_counts_are_the_calls(method, jumps):
     function = Watched()
     run = descend(function, Projective(method) if jumps else method, start=[-1.2, 1], steps=15)

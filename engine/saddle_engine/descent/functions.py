@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_array, finite_number, whole_number
+from ..core.numerics import doubt, loss
 from ..games.linear import LinearProblem, Piece, ScalarGames
+from .searching import lowest_point
 
 
 class Function(ABC):
@@ -145,10 +147,8 @@ class Logistic(Function):
         self.rows = _signed_rows(self.dimension)
 
     def value(self, x: Array) -> Any:
-        from scipy.special import log_expit
-
-        loss = -log_expit(x.T @ self.rows.T).sum(axis=-1).T / len(self.rows)
-        return loss + self.ridge / 2 * np.square(x).sum(axis=0)
+        mean_loss = loss(x.T @ self.rows.T).sum(axis=-1).T / len(self.rows)
+        return mean_loss + self.ridge / 2 * np.square(x).sum(axis=0)
 
     def gradient(self, x: Array) -> Array:
         return self.ridge * x - (self._doubts(x) @ self.rows).T / len(self.rows)
@@ -159,10 +159,7 @@ class Logistic(Function):
         return weighted @ self.rows + self.ridge * np.eye(self.dimension)
 
     def _doubts(self, x: Array) -> Array:
-        """The probability that the model gives to each row's wrong label."""
-        from scipy.special import expit
-
-        return expit(-(x.T @ self.rows.T))
+        return doubt(x.T @ self.rows.T)
 
     @property
     def smoothness(self) -> float:
@@ -170,10 +167,7 @@ class Logistic(Function):
 
     @cached_property
     def minimiser(self) -> Array:
-        from scipy.optimize import minimize
-
-        start, to_the_last_digit = np.zeros(self.dimension), {"ftol": 0, "gtol": 1e-13}
-        return minimize(self.value, start, jac=self.gradient, method="L-BFGS-B", options=to_the_last_digit).x
+        return lowest_point(self, np.zeros(self.dimension), tolerance=1e-13, steps=15_000)
 
 
 @lru_cache(8)

@@ -56,7 +56,7 @@ class Meter(Problem):
     def at(self, x: Array) -> Point:
         """Asking about one x twice in a row is paid for once."""
         if x is not self.latest.x and x.tobytes() != self.latest.x.tobytes():
-            self.latest = Point(self, x.copy())  # SciPy writes over its arrays
+            self.latest = Point(self, x.copy())  # the caller may write over its array
         return self.latest
 
     def value(self, x: Array) -> float:

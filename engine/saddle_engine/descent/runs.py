@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_number, require_instance, whole_number
 from ..core.method import Method
+from ..core.numerics import cholesky, cholesky_solve
 from ..core.status import Status, overflowed, ran_away
 from .functions import Function
 from .minimiser import Meter, Minimiser, Stalled, Stepped, as_minimiser
@@ -114,11 +115,9 @@ def _kind_of_rest(function: Function, x: Array) -> Status:
     """What a point with a small gradient is near."""
     if function.convexity is not None:
         return Status.CONVERGED
-    from scipy.linalg import cho_factor, cho_solve
-
     gradient = function.gradient(x)
     try:
-        fall_left = gradient @ cho_solve(cho_factor(function.hessian(x)), gradient) / 2
+        fall_left = gradient @ cholesky_solve(cholesky(function.hessian(x)), gradient) / 2
     except np.linalg.LinAlgError:
         return Status.NOT_A_MINIMUM
     # Newton's model says how much further f falls in this basin. The margin allows for its error.

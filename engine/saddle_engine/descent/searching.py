@@ -1,36 +1,24 @@
-"""The methods that choose their own steps. Line searches, conjugate gradient and L-BFGS are SciPy's."""
+"""The methods that choose their own steps."""
 
-import itertools
-import warnings
-from abc import abstractmethod
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from ..core.arguments import Array, finite_number, whole_number
+from ..core.numerics import cholesky, cholesky_solve
 from ..core.status import Status
 from .minimiser import Meter, Minimiser, Point, Stalled
+from .wolfe import wolfe_search
 
 ROUNDING = 1e-14
 """A relative change of f that is smaller than this cannot be told from rounding."""
 
 
-def _search(meter: Meter, point: Point, move: Array, slope_left: float) -> tuple[float, Point]:
-    """The multiple of `move`, trying 1 first, that meets the strong Wolfe conditions; and where it leads."""
-    from scipy.optimize import line_search
-
-    search = partial(line_search, meter.value, meter.gradient, point.x, c2=slope_left, maxiter=60)
-    # SciPy gives up after ten halvings, so a move that is far too long is offered again, shorter.
-    for scale in (1, 1e-3, 1e-6):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", RuntimeWarning)  # a failure is a verdict
-            length, *_, slope = search(trial := scale * move, point.gradient, point.value)
-        if slope is not None:
-            return scale * length, meter.at(point.x + length * trial)
-    raise Stalled(Status.SEARCH_FAILED)
+def _unit_step(point: Point) -> float:
+    """The stepsize that moves a distance of 1, for a first try when nothing is known."""
+    return 1 / (float(np.linalg.norm(point.gradient)) or 1)
 
 
 @dataclass(frozen=True)
@@ -38,8 +26,8 @@ class LineSearch(Minimiser):
     """Gradient descent that goes nearly to the lowest point along each gradient."""
 
     def step(self, meter: Meter, point: Point, memory: Any) -> tuple[Point, Any]:
-        guess = memory or 1 / float(np.linalg.norm(point.gradient))
-        length, point = _search(meter, point, -guess * point.gradient, slope_left=0.1)
+        guess = memory or _unit_step(point)
+        length, point = wolfe_search(meter, point, -guess * point.gradient, slope_left=0.1)
         return point, guess * length
 
 
@@ -54,99 +42,96 @@ class Newton(Minimiser):
     safeguard: bool = True
 
     def step(self, meter: Meter, point: Point, memory: Any) -> tuple[Point, Any]:
-        from scipy.linalg import cho_solve
-
-        move = -cho_solve(self._factor(meter.hessian(point.x)), point.gradient, check_finite=False)
+        move = -cholesky_solve(self._factor(meter.hessian(point.x)), point.gradient)
         if self.safeguard and -move @ point.gradient > ROUNDING * abs(point.value):
-            return _search(meter, point, move, slope_left=0.9)[1], None
+            return wolfe_search(meter, point, move, slope_left=0.9)[1], None
         return meter.at(point.x + move), None
 
-    def _factor(self, hessian: Array) -> Any:
-        from scipy.linalg import cho_factor
-
+    def _factor(self, hessian: Array) -> Array:
         diagonal, shift = hessian.diagonal().copy(), 0.0
         while np.isfinite(shift):
-            try:
-                return cho_factor(hessian, check_finite=False)
-            except np.linalg.LinAlgError:
-                if not self.safeguard:
-                    break
+            with suppress(np.linalg.LinAlgError):
+                return cholesky(hessian)
+            if not self.safeguard:
+                break
             shift = max(4 * shift, -2 * diagonal.min(), 1e-3 * np.abs(hessian).max() or 1)
             hessian = hessian.copy()
             np.fill_diagonal(hessian, diagonal + shift)
         raise Stalled(Status.NOT_POSITIVE_DEFINITE)
 
 
-class _FromSciPy(Minimiser):
-    """One of `minimize`'s methods, an iterate at a time. It starts afresh after a jump."""
+@dataclass(frozen=True)
+class ConjugateGradient(Minimiser):
+    """Polak and Ribière's: search along d⁺ = −g⁺ + βd, where g is ∇f and β = max(0, g⁺·(g⁺ − g)/|g|²).
 
-    solver: ClassVar[str]
-
-    @abstractmethod
-    def options(self) -> dict[str, Any]: ...
+    The search is nearly exact, as finishing a quadratic in n steps requires. The method starts afresh
+    from −g after a jump, and if d⁺ points uphill.
+    """
 
     def step(self, meter: Meter, point: Point, memory: Any) -> tuple[Point, Any]:
-        iterates = memory[1] if memory and memory[0] is point else self._iterates(meter, point)
-        point = next(iterates)
-        return point, (point, iterates)
-
-    def _iterates(self, meter: Meter, start: Point) -> Iterator[Point]:
-        # SciPy cannot pause, so it runs ahead, further each time. Only what is handed out is charged.
-        taken, charged = 0, (0, 0)
-        for horizon in (8 * 4**power for power in itertools.count()):
-            found, spent = self._run_ahead(meter.function, start, horizon)
-            for x, value, counts in found[taken:]:
-                charged = _charge(meter, counts, charged)
-                point = Point(meter, x)
-                point.value = value
-                yield point
-            if (taken := len(found)) < horizon:
-                _charge(meter, spent, charged)
-                raise Stalled(Status.SEARCH_FAILED)
-
-    def _run_ahead(self, function: Any, start: Point, horizon: int) -> tuple[list[Any], tuple[int, ...]]:
-        from scipy.optimize import minimize
-
-        scout, found = Meter(function, start.x), []
-        if "value" in vars(start):
-            scout.latest.value = start.value
-
-        def note(intermediate_result: Any) -> None:
-            found.append((intermediate_result.x.copy(), float(intermediate_result.fun), scout.counts))
-
-        options = self.options() | {"maxiter": horizon, "gtol": 0}
-        minimize(scout.value, start.x, jac=scout.gradient, method=self.solver, callback=note, options=options)
-        return found, scout.counts
-
-
-def _charge(meter: Meter, counts: Any, charged: Any) -> Any:
-    meter.values += counts[0] - charged[0]
-    meter.gradients += counts[1] - charged[1]
-    return counts
-
-
-@dataclass(frozen=True)
-class ConjugateGradient(_FromSciPy):
-    """Polak and Ribière's. Its line search is nearly exact, as finishing a quadratic in n steps requires."""
-
-    solver = "CG"
-
-    def options(self) -> dict[str, Any]:
-        return {"c1": 1e-4, "c2": 1e-3}
+        gradient = point.gradient
+        direction, guess = -gradient, _unit_step(point)
+        if memory and memory[0] is point:
+            _, before, last_direction = memory
+            beta = max(0, gradient @ (gradient - before.gradient) / (before.gradient @ before.gradient))
+            if (bent := direction + beta * last_direction) @ gradient < 0:
+                direction = bent
+            # The bottom of a parabola that falls as far as the last step did, within twice its length.
+            reach = np.linalg.norm(point.x - before.x) / np.linalg.norm(direction)
+            guess = 2 * min((point.value - before.value) / (direction @ gradient), reach)
+        _, following = wolfe_search(meter, point, guess * direction, slope_left=1e-3)
+        return following, (following, point, direction)
 
 
 @dataclass(frozen=True, kw_only=True)
-class LBFGS(_FromSciPy):
-    """Newton's step with a Hessian estimated from the last few changes of the gradient."""
+class LBFGS(Minimiser):
+    """Newton's step, with an estimate H of the inverse Hessian. It starts afresh after a jump.
 
-    solver = "L-BFGS-B"
+    Each of the last `history` steps s changed the gradient by some y. H begins as (s·y/y·y)I for the latest,
+    and each pair in turn makes it (I − syᵀ/s·y)H(I − ysᵀ/s·y) + ssᵀ/s·y, so that Hy = s.
+    """
+
     history: int = 10
 
     def __post_init__(self) -> None:
         whole_number("history", self.history, minimum=1)
 
-    def options(self) -> dict[str, Any]:
-        return {"maxcor": self.history, "ftol": 0, "maxfun": np.inf}
+    def step(self, meter: Meter, point: Point, memory: Any) -> tuple[Point, Any]:
+        pairs = memory[1] if memory and memory[0] is point else []
+        move = -self._times_estimate(pairs, point.gradient) if pairs else -_unit_step(point) * point.gradient
+        _, following = wolfe_search(meter, point, move, slope_left=0.9)
+        s, y = following.x - point.x, following.gradient - point.gradient
+        if (sy := s @ y) > 0:  # as the Wolfe conditions ensure, but for rounding
+            pairs = [*pairs, (s, y, sy)][-self.history :]
+        return following, (following, pairs)
+
+    @staticmethod
+    def _times_estimate(pairs: list[tuple[Array, Array, float]], gradient: Array) -> Array:
+        """H·∇f by two loops, without forming H."""
+        vector, shares = gradient.copy(), []
+        for s, y, sy in reversed(pairs):
+            shares.append(s.dot(vector) / sy)
+            vector -= shares[-1] * y
+        _, y, sy = pairs[-1]
+        vector *= sy / y.dot(y)
+        for s, y, sy in pairs:
+            vector += (shares.pop() - y.dot(vector) / sy) * s
+        return vector
+
+
+def lowest_point(function: Any, start: Array, *, tolerance: float, steps: int) -> Array:
+    """By L-BFGS, until no entry of the gradient exceeds `tolerance` or f is flat to rounding.
+
+    `function` needs only `value` and `gradient`.
+    """
+    meter, method = Meter(function, start), LBFGS()
+    point, memory = meter.latest, None
+    with suppress(Stalled):
+        for _ in range(steps):
+            if np.abs(point.gradient).max() <= tolerance:
+                break
+            point, memory = method.step(meter, point, memory)
+    return point.x
 
 
 @dataclass(frozen=True, kw_only=True)

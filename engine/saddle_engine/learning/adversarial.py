@@ -11,6 +11,7 @@ from .data import Dataset
 from .problem import ALL, Constants, RowProblem, Rows
 
 COST = 2.0
+MOST_NEWTON_STEPS = 50
 CONVEX_SHARE = 0.75
 """Inside the ball, the loss's curvature in a move cancels at most this share of the cost's."""
 
@@ -56,17 +57,17 @@ class AdversarialTraining(RowProblem):
 
     def best_response(self, x: Array) -> Array:
         """For x in the ball. Each row moves straight at the boundary, which leaves one equation a row."""
-        from scipy.optimize import newton
-
         x = self.project_x(x)  # a user's method may have left it
         margins, reach = self.data.margins(x), x[:-1] @ x[:-1] / self.cost
 
-        def slope(moved: Array) -> Array:
-            doubt = logistic.doubt(moved)
-            return 1 - reach * doubt * (1 - doubt)
-
+        # The moved margin m solves m = margin − reach·doubt(m).
         # From 0, the point of inflection, Newton's method cannot cycle.
-        moved = newton(lambda m: m - margins + reach * logistic.doubt(m), np.zeros_like(margins), slope)
+        moved = np.zeros_like(margins)
+        for _ in range(MOST_NEWTON_STEPS):
+            doubt = logistic.doubt(moved)
+            moved -= (step := (moved - margins + reach * doubt) / (1 - reach * doubt * (1 - doubt)))
+            if not np.abs(step).max() > 1e-8:  # the next would be about its square
+                break
         return np.outer(x[:-1] / (-self.cost * self._root), self.data.labels * logistic.doubt(moved)).ravel()
 
     def moves(self, x: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_array
+from ..core.numerics import nonnegative_least_squares
 from .problem import Constants, LearningProblem
 
 
@@ -55,12 +56,12 @@ class Lagrangian(LearningProblem):
 
     def solution(self) -> tuple[Array, Array]:
         """The exact x and multipliers, as the least-distance problem's non-negative least squares."""
-        from scipy.optimize import nnls
-
         excess = self.phi_grad_y(self.target, self.b)
         unit = max(excess.max(), 1.0)
         system = np.vstack([self.A.T, excess / unit])
-        weights, misfit = nnls(system, np.eye(len(system))[-1])
+        last = np.eye(len(system))[-1]
+        weights = nonnegative_least_squares(system, last)
+        misfit = np.linalg.norm(system @ weights - last)
         if misfit < 1e-9:
             raise ValueError("A and b leave no feasible point")
         y = unit * weights / misfit**2

@@ -3,25 +3,14 @@
 import numpy as np
 
 from ..core.arguments import Array, finite_number, require_instance
+from ..core.numerics import doubt, loss
+from ..descent.searching import lowest_point
 from .data import Dataset
 
 RIDGE = 0.01
 BUMP_HEIGHT, BUMP_SHARPNESS = 1e-3, 10
 BUMP_CURVATURE = 2 * BUMP_HEIGHT * BUMP_SHARPNESS
 """The non-convex regulariser's greatest second derivative. Its least is −¼ of this."""
-
-
-def loss(margins: Array) -> Array:
-    from scipy.special import log_expit
-
-    return -log_expit(margins)
-
-
-def doubt(margins: Array) -> Array:
-    """The probability that the model gives to the wrong label: minus the loss's slope."""
-    from scipy.special import expit
-
-    return expit(-margins)
 
 
 def bumps(x: Array) -> float:
@@ -37,7 +26,8 @@ def bumps_grad(x: Array) -> Array:
 def top_variance(rows: Array, weights: Array | None = None) -> float:
     """The largest eigenvalue of the weighted mean of aᵢaᵢᵀ."""
     scaled = rows if weights is None else rows * np.sqrt(weights)[:, None]
-    return float(np.linalg.eigvalsh(scaled.T @ scaled)[-1]) / len(rows)
+    tall = scaled if len(rows) >= rows.shape[1] else scaled.T  # the smaller product has the same eigenvalue
+    return float(np.linalg.eigvalsh(tall.T @ tall)[-1]) / len(rows)
 
 
 def require_data(data: Dataset) -> None:
@@ -46,15 +36,25 @@ def require_data(data: Dataset) -> None:
 
 def ordinary_fit(data: Dataset, *, ridge: float = RIDGE, nonconvex: bool = False) -> Array:
     """The model with the least mean loss and regulariser. With no adversary, L-BFGS finds it."""
-    from scipy.optimize import minimize
-
     require_data(data)
-    ridge = finite_number("ridge", ridge, positive=True)
+    objective = _OrdinaryLoss(data, finite_number("ridge", ridge, positive=True), nonconvex)
+    return lowest_point(objective, np.zeros(data.rows.shape[1]), tolerance=1e-7, steps=500)
 
-    def objective(x: Array) -> tuple[float, Array]:
-        margins = data.margins(x)
-        extra, slope = (bumps(x), bumps_grad(x)) if nonconvex else (ridge / 2 * x @ x, ridge * x)
-        return loss(margins).mean() + extra, slope - (data.labels * doubt(margins)) @ data.rows / len(margins)
 
-    options = {"ftol": 0, "gtol": 1e-7, "maxiter": 500}
-    return minimize(objective, np.zeros(data.rows.shape[1]), jac=True, method="L-BFGS-B", options=options).x
+class _OrdinaryLoss:
+    def __init__(self, data: Dataset, ridge: float, nonconvex: bool) -> None:
+        self.data, self.ridge, self.nonconvex = data, ridge, nonconvex
+        self._latest = np.empty(0), np.empty(0)
+
+    def value(self, x: Array) -> float:
+        return loss(self._margins(x)).mean() + (bumps(x) if self.nonconvex else self.ridge / 2 * x @ x)
+
+    def gradient(self, x: Array) -> Array:
+        pulls = self.data.labels * doubt(self._margins(x)) / len(self.data.labels)
+        return (bumps_grad(x) if self.nonconvex else self.ridge * x) - pulls @ self.data.rows
+
+    def _margins(self, x: Array) -> Array:
+        """A point's value and gradient share one pass over the rows."""
+        if x is not self._latest[0]:
+            self._latest = x, self.data.margins(x)
+        return self._latest[1]

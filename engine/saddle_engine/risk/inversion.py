@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arguments import Array
+from ..core.numerics import erfcx, log_normal_tail
 
 SPACING = 0.11
 LEAN = math.tan(math.pi / 8)
@@ -34,9 +35,7 @@ class Quantiles(NamedTuple):
 
 def invert(variances: Array, squared_means: Array, scores: Array) -> Quantiles:
     """One law in each row, scaled to a largest variance of 1, at the level Φ(score)."""
-    from scipy.special import erfcx, log_ndtr
-
-    side, target = np.where(scores < 0, -1.0, 1.0), log_ndtr(-np.abs(scores))
+    side, target = np.where(scores < 0, -1.0, 1.0), log_normal_tail(scores)
     saddle = _saddle(variances, squared_means, side, target)
     tilted = _Tilted(variances, squared_means, saddle)
     width = 1 / np.sqrt(tilted.variance + saddle**-2)

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array
+from ..core.numerics import bisect
 from .inversion import Quantiles, invert
 
 TERMS_PER_CHUNK = 2**10
@@ -14,6 +16,7 @@ _U = np.arange(-1.16, 3, 0.04)
 SCORES = 6 * np.sinh(_U)
 """Normal scores for integrating over a whole law. EVaR can draw on levels as far out as Φ(60)."""
 LOG_WEIGHTS = np.log(np.cosh(_U)) - SCORES**2 / 2
+_score = np.vectorize(NormalDist().inv_cdf, otypes=[float])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +44,11 @@ class Law:
         return self._offset + np.sqrt(C.sum(axis=-1) + spread)
 
     def quantile(self, level: ArrayLike) -> Array:
-        from scipy.special import ndtri
-
-        return self.at_scores(ndtri(level)).quantile
+        return self.at_scores(_score(level)).quantile
 
     def cvar(self, level: float) -> Array:
-        from scipy.special import ndtri
-
         if level >= 0.5:
-            return self.at_scores(ndtri(level)).mean_above
+            return self.at_scores(_score(level)).mean_above
         # The mean of the quantiles up to the median, and of all that lies beyond it.
         nodes, weights = np.polynomial.legendre.leggauss(32)
         half_range = -math.log(2 * level) / 2
@@ -95,9 +94,10 @@ class Law:
 
 
 def entropic_risk(values: Array, log_weights: Array, level: float) -> float:
-    """The EVaR of a discrete law. The weights need not sum to 1."""
-    from scipy.optimize import minimize_scalar
+    """The EVaR of a discrete law: the least (K(t) + surprise)/t, where K is its cumulant function.
 
+    That falls for as long as t·K′(t) − K(t) is below the surprise. The weights need not sum to 1.
+    """
     if not values.min() < values.max() < math.inf:
         return float(values.max())
     log_weights = log_weights - np.logaddexp.reduce(log_weights)
@@ -105,10 +105,16 @@ def entropic_risk(values: Array, log_weights: Array, level: float) -> float:
     unit = values.max() - values.min()
     centred, surprise = (values - mean) / unit, -math.log1p(-level)
 
-    def chernoff(log_t: float) -> float:
-        exponents = math.exp(log_t) * centred + log_weights
-        peak = exponents.max()
-        return (peak + math.log(np.exp(exponents - peak).sum()) + surprise) / math.exp(log_t)
+    def cumulant(t: float) -> tuple[float, float]:
+        """K(t) and K′(t)."""
+        exponents = t * centred + log_weights
+        tilted = np.exp(exponents - (peak := exponents.max()))
+        return peak + math.log(total := tilted.sum()), tilted @ centred / total
 
-    least = minimize_scalar(chernoff, bounds=(-16, 24), method="bounded").fun
+    def falling(log_t: float) -> bool:
+        height, slope = cumulant(t := math.exp(log_t))
+        return t * slope - height < surprise
+
+    t = math.exp(bisect(falling, -16, 24, tolerance=1e-5))
+    least = (cumulant(t)[0] + surprise) / t
     return float(min(mean + unit * least, values.max()))

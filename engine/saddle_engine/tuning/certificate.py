@@ -12,6 +12,7 @@ import numpy as np
 
 from ..core.arguments import Array, finite_number, require_instance
 from ..core.method import Value
+from ..core.numerics import bisect
 from ..games.linear import LinearProblem
 from ..games.quadratic import QuadraticGame
 from ..methods.steps import SAPD
@@ -65,9 +66,7 @@ def best_certified_rate(game: LinearProblem) -> float:
     if not c.Lyy:
         gap = first(1)
     else:
-        from scipy.optimize import brentq
-
-        beta = brentq(lambda b: first(b) - second(b), 0, 1, xtol=1e-300, disp=False) if c.Lyx else 0
+        beta = bisect(lambda b: first(b) <= second(b), 0, 1) if c.Lyx else 0
         gap = min(first(beta), second(beta))
     return min(1.0, math.sqrt(max(0, 1 - gap) + 1e-15))
 
