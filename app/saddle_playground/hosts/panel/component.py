@@ -13,11 +13,12 @@ import saddle_engine as se
 from saddle_playground.hosts.assets import PACKAGE, import_map, stylesheet
 from saddle_playground.hosts.visit import Visit
 from saddle_playground.hosts.wire import Reply
+from saddle_playground.hosts.worker import Worker
 from saddle_playground.labs.catalogue import LABS, Catalogue
 from saddle_playground.labs.shared.state import GameState
 
 from .internals import load_into_notebook, send_without_delay
-from .worker import Worker, share_the_processor
+from .worker import Threads, share_the_processor
 
 SLIDERS = ("coupling", "curvature", "stepsize", "momentum", "noise")
 _catalogue = cache(Catalogue)
@@ -36,7 +37,7 @@ class Bridge(JSComponent):
 
     def __init__(self, catalogue: Catalogue, **params: Any) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0, **params)
-        self._worker = Worker(Visit(catalogue))
+        self._worker = Worker(Visit(catalogue), Threads())
         self._listeners: list[Any] = []
 
     def get_root(self, *arguments: Any, **keywords: Any) -> Any:
