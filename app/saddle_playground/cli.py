@@ -36,8 +36,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         options.run(options)
     except BrokenPipeError:
         parser.exit(1)  # the reader, such as `head`, has seen enough
-    except (ValueError, OSError) as error:
-        parser.exit(2, f"{parser.prog}: error: {error}\n")
+    except Exception as error:
+        from .framework.own_methods import mistake
+
+        cause = mistake(error)
+        if not cause and not isinstance(error, ValueError | OSError):
+            raise
+        parser.exit(2, f"{parser.prog}: error: {cause or error}\n")
     except KeyboardInterrupt:
         parser.exit(130)
 

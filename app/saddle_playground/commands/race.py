@@ -1,9 +1,12 @@
 """`saddle-playground race`: the table in a terminal. Its options are the link's parameters."""
 
 import argparse
+import contextlib
 import json
+import sys
 from pathlib import Path
 
+from saddle_playground.framework.frame import Table
 from saddle_playground.framework.own_methods import load_methods
 from saddle_playground.framework.registry import Registry
 from saddle_playground.labs.race.exports import as_json
@@ -41,6 +44,7 @@ def run(options: argparse.Namespace) -> None:
     given = [*options.methods, *options.contestants]
     files = [each for each in given if each.lower().endswith(".py")]
     registry = Registry(load_methods(map(Path, files)))
+    lab = build(registry)
     # The parameters of a user's methods are known only now that the file is loaded.
     own = argparse.ArgumentParser(prog="saddle-playground race", allow_abbrev=False)
     for name in registry.sliders:
@@ -52,9 +56,11 @@ def run(options: argparse.Namespace) -> None:
     if names := [each for each in given if each not in files]:
         values["methods"] = ",".join(names)
 
-    state = build(registry).read_keywords(values)
-    results = race(registry, state)
-    print(json.dumps(as_json(state, results), indent=2) if options.json else as_text(table(state, results)))
+    state = lab.read_keywords(values)
+    with contextlib.redirect_stdout(sys.stderr):  # a step's own prints must not spoil --json
+        results = race(registry, state)
+        report = as_json(state, results) if options.json else table(state, results)
+    print(as_text(report) if isinstance(report, Table) else json.dumps(report, indent=2))
 
 
 def _flag(name: str) -> str:

@@ -1,12 +1,13 @@
 """The saddle-point methods on offer, the built-in ones and the user's, and how a state sets them up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 import saddle_engine as se
 from saddle_engine import Parameter
 
 from .fields import Choices, Number
+from .own_methods import place, try_out
 from .state import State, declare
 from .styles import Style
 
@@ -14,6 +15,10 @@ S = TypeVar("S", bound=State)
 MAIN_METHODS = ("gda", "extragradient", "sapd")
 PAGE_NAMES = {("sapd", "momentum"): "momentum", ("sapd", "dual_stepsize"): "dual_stepsize"}
 """The parameters whose controls the labs declare and place themselves."""
+LAB_METHODS = {"sapdplus": "SAPD+"}
+"""The key and name of each method that a single lab adds."""
+MOST_OWN_METHODS = 50
+"""With the built-in ones, they must not outnumber the styles."""
 
 
 class Registry:
@@ -21,10 +26,9 @@ class Registry:
 
     def __init__(self, own: Sequence[type[se.Method]] = ()) -> None:
         self.own = tuple(own)
+        _check(self.own)
         self.kinds = {kind.key: kind for kind in (*se.METHODS, *own)}
-        if len(self.kinds) < len(se.METHODS) + len(own):
-            raise ValueError(f"two methods have the same key: {[kind.key for kind in (*se.METHODS, *own)]}")
-        self.styles = {key: Style.numbered(kind.name, i) for i, (key, kind) in enumerate(self.kinds.items())}
+        self.styles = {key: Style.of_method(kind.name, i) for i, (key, kind) in enumerate(self.kinds.items())}
         self.sliders = {
             self.field_name(kind.key, name): (f"{kind.name}: {name.replace('_', ' ')}", declared, kind.key)
             for kind in self.kinds.values()
@@ -38,8 +42,24 @@ class Registry:
             return parameter
         return PAGE_NAMES.get((key, parameter), f"{key}_{parameter}".lower())
 
+    def keep_clear_of(self, names: Iterable[str]) -> None:
+        """Refuses a user's parameter whose field would take one of these names, or another parameter's."""
+        taken = {
+            *names,
+            *(name for name, (_, _, key) in self.sliders.items() if self.kinds[key] not in self.own),
+        }
+        for kind in self.own:
+            for parameter in (name for name in kind.declarations() if name != "stepsize"):
+                if (name := self.field_name(kind.key, parameter)) in taken:
+                    raise ValueError(
+                        f"{place(kind, parameter)}: links would call this parameter {name}, which is taken. "
+                        'Rename it, or give the class another key, as in key = "mine"'
+                    )
+                taken.add(name)
+
     def extend(self, state: type[S]) -> type[S]:
         """The state with a `methods` field, and a field for each of the methods' own sliders."""
+        self.keep_clear_of(dir(state))
         names = {key: kind.name for key, kind in self.kinds.items()}
         methods = Choices(label="Methods", options=names, help="The methods that take part.")
         sliders = {name: _slider(*parameter) for name, parameter in self.sliders.items()}
@@ -59,6 +79,22 @@ class Registry:
         """The state's values that set a method up like this one."""
         optional = {name: None for name in method.declarations() if (method.key, name) in PAGE_NAMES}
         return {self.field_name(method.key, name): v for name, v in (optional | method.settings).items()}
+
+
+def _check(own: Sequence[type[se.Method]]) -> None:
+    if len(own) > MOST_OWN_METHODS:
+        raise ValueError(f"{len(own)} methods of your own are more than the limit of {MOST_OWN_METHODS}")
+    names = {kind.key: kind.name for kind in se.METHODS} | LAB_METHODS
+    for kind in own:
+        try_out(kind)
+        if kind.key in names:
+            raise ValueError(
+                f"{place(kind, 'key')}: its key {kind.key!r} already stands for {names[kind.key]}. "
+                f'Rename the class, or give it another key, as in key = "my_{kind.key}"'
+            )
+        if kind.name in names.values():
+            raise ValueError(f"{place(kind, 'name')}: another method already has the name {kind.name!r}")
+        names[kind.key] = kind.name
 
 
 def _slider(label: str, declared: Parameter, key: str) -> Any:

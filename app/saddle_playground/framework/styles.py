@@ -40,7 +40,14 @@ class Style:
 
     @classmethod
     def numbered(cls, label: str, index: int) -> "Style":
-        return cls(label, *PALETTE[index % len(PALETTE)])
+        """Each round of the colours shifts the markers by one, so the first 64 all differ."""
+        rounds, place = divmod(index, len(PALETTE))
+        return cls(label, PALETTE[place][0], PALETTE[(place + rounds) % len(PALETTE)][1])
+
+    @classmethod
+    def of_method(cls, label: str, index: int) -> "Style":
+        """For a saddle-point method. The palette's last entry is kept for SAPD+."""
+        return cls.numbered(label, index + (index >= len(PALETTE) - 1))
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -11,6 +11,7 @@ from panel.custom import JSComponent
 
 import saddle_engine as se
 from saddle_playground.hosts.assets import PACKAGE, import_map, stylesheet
+from saddle_playground.hosts.checking import checked
 from saddle_playground.hosts.visit import Visit
 from saddle_playground.hosts.wire import Reply
 from saddle_playground.hosts.worker import Worker
@@ -21,7 +22,11 @@ from .internals import load_into_notebook, send_without_delay
 from .worker import Threads, share_the_processor
 
 SLIDERS = ("coupling", "curvature", "stepsize", "momentum", "noise")
-_catalogue = cache(Catalogue)
+
+
+@cache
+def _catalogue(labs: tuple[str, ...], own_methods: tuple[type[se.Method], ...]) -> Catalogue:
+    return checked(Catalogue(labs, own_methods))
 
 
 class Bridge(JSComponent):

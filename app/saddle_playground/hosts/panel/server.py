@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 import saddle_engine as se
 from saddle_playground.framework.links import read_address
+from saddle_playground.hosts.checking import checked
+from saddle_playground.labs.catalogue import Catalogue
 
 LOOPBACK = "127.0.0.1"
 
@@ -18,6 +20,7 @@ LOOPBACK = "127.0.0.1"
 def serve(
     port: int, *, share: bool, public_url: str | None, browser: bool, methods: Sequence[type[se.Method]]
 ) -> None:
+    checked(Catalogue(methods=methods))
     public = read_address(public_url)[0] if public_url else ""
     neighbours = network_addresses() if share else []
     if share and not neighbours:
