@@ -13,8 +13,9 @@ import pytest
 from manual import ROOT, write_tutorial_method
 from saddle_playground.framework.fields import Number, Text, Upload
 from saddle_playground.framework.own_methods import load_methods
-from saddle_playground.hosts.panel.worker import Worker
+from saddle_playground.hosts.panel.worker import Threads
 from saddle_playground.hosts.visit import Visit
+from saddle_playground.hosts.worker import Worker
 from saddle_playground.labs.catalogue import LABS, Catalogue
 from visiting import Visitor
 
@@ -101,7 +102,7 @@ def converse(worker, *requests):
 
 
 def test_a_late_mistake_in_a_users_method_reaches_the_page_with_its_line(clipped):
-    (reply,) = converse(Worker(Visit(clipped)), {"id": 1, "verb": "link", "query": "stepsize=200"})
+    (reply,) = converse(Worker(Visit(clipped), Threads()), {"id": 1, "verb": "link", "query": "stepsize=200"})
     assert reply["failure"].endswith("clipped.py, line 9: AssertionError: too far")
 
 
@@ -116,7 +117,7 @@ class Endless:
 
 @pytest.mark.parametrize("verb", ["preset", "stop"])
 def test_long_work_runs_in_the_background_and_gives_way(verb):
-    worker, sent = Worker(Endless()), []
+    worker, sent = Worker(Endless(), Threads()), []
 
     def ask(**request):
         return worker.answer(json.dumps(request), lambda _, reply: sent.append(reply))
