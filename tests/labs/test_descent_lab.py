@@ -172,7 +172,6 @@ def test_no_curve_meets_the_bottom_edge_before_its_error_does(values, against):
         assert list(xs) == list(spent[against])
         assert ys == pytest.approx(np.maximum(run.error, bottom), abs=0)
     assert all(min(ys) >= bottom for name in ("sublinear", "linear") for ys in plot[name]["data"]["ys"])
-    assert (plot["dots"]["data"]["y"] > bottom).all()
 
 
 def test_newton_reaches_the_edge_at_its_whole_cost():

@@ -58,11 +58,10 @@ def _with_takeoffs(row: MethodResult) -> tuple[np.ndarray, np.ndarray]:
     return np.insert(path, steps, [jump.iterates[-1] for jump in kept], axis=0), np.insert(ks, steps, steps)
 
 
-def _dots(trails: list[tuple[Style, np.ndarray, np.ndarray, np.ndarray]], above: float = -np.inf) -> Patch:
-    """A dot at each step of the runs that are short enough to count. On the edge it would be misread."""
+def _dots(trails: list[tuple[Style, np.ndarray, np.ndarray, np.ndarray]]) -> Patch:
+    """A dot at each step of the runs that are short enough to count."""
     short = [trail for trail in trails if trail[3][-1] <= MOST_DOTTED_STEPS]
     dots: list[tuple] = [(style, *point) for style, *rest in short for point in zip(*rest, strict=True)]
-    dots = [dot for dot in dots if dot[2] > above]
     return marks(((style, x, y) for style, x, y, _ in dots), at=np.array([k for *_, k in dots]))
 
 
@@ -128,7 +127,7 @@ def error(state: DescentState, results: Results, drawn: Bounds) -> Picture:
         "sublinear": bound_lines("1/k"),
         "linear": bound_lines("linear"),
         "paths": lines(trails),
-        "dots": _dots([(*trail, np.arange(len(trail[1]))) for trail in trails], above=low),
+        "dots": _dots([(*trail, np.arange(len(trail[1]))) for trail in trails]),
         "jumps": jumps.on_curve(results, dict(zip(results, trails, strict=True)).get(ACCELERATED)),
     }
 
