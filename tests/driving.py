@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -108,10 +109,48 @@ class Playground:
         """Wait until Python has answered everything and every visible plot is drawn."""
         expect(self.view.locator(".playground[aria-busy=false] .screen")).to_be_visible(timeout=90_000)
         expect(self.view.locator(".plot:not([hidden]) .bokeh:not(:has(canvas))")).to_have_count(0)
+        return self.painted()
+
+    def painted(self):
         self.view.locator(".playground").evaluate(
             "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
         )
         return self
+
+    def answered(self):
+        """Wait until the latest move has its first frame. Its long work, or a sweep, may go on."""
+        expect(self.view.locator(".playground[data-answered=true] .screen")).to_be_visible(timeout=90_000)
+        return self.painted()
+
+    def until(self, condition):
+        """For a condition in Python. The browser's events are handled meanwhile."""
+        deadline = time.monotonic() + 90
+        while not condition():
+            assert time.monotonic() < deadline, "the condition never held"
+            self.page.evaluate("() => new Promise(done => setTimeout(done, 20))")
+        return self
+
+    def link(self):
+        """What Share gives."""
+        self.button("Share").click()
+        expect(self.box("Link")).to_have_value(re.compile("v=1"))
+        link = self.box("Link").input_value()
+        self.button("Close").click()
+        return link
+
+    def load(self, label, name, content):
+        file = {"name": name, "mimeType": "text/plain", "buffer": content}
+        self.view.locator(f"input[type=file][aria-label^='{label}:']").set_input_files(file)
+        return self
+
+    def travel(self, steps):
+        """Back or Forward, within the page."""
+        self.page.evaluate("steps => new Promise(done => ((onpopstate = done), history.go(steps)))", steps)
+        return self.settle()
+
+    def reload(self):
+        self.page.reload()
+        return self.settle()
 
     def button(self, name):
         return self.view.get_by_role("button", name=name, exact=True)

@@ -1,5 +1,6 @@
 """Talk to a lab as the page does, with no browser."""
 
+import base64
 import importlib
 import json
 from functools import cache
@@ -32,28 +33,37 @@ class Visitor:
 
     def __init__(self, query="", catalogue=None):
         self.visit = Visit(catalogue or Catalogue(), lambda lab, name: "{}")
-        self.page, self.visited, self.touched = {"lab": "race", "values": {}}, {}, []
+        self.page, self.labs, self.shared, self.files = {"lab": "race", "values": {}}, {}, {}, {}
         self.ask("link", query=query)
 
     def ask(self, verb, **details):
-        context = {name: self.page[name] for name in ("lab", "values")}
-        request = {
-            "id": 1,
-            "verb": verb,
-            "visited": self.visited,
-            "touched": self.touched,
-            **context,
-            **details,
+        context = {name: self.page.get(name) for name in ("lab", "values", "waiting")}
+        decided = {
+            name: each["exact"] for name, each in self.page.get("decided", {}).items() if "exact" in each
         }
-        for reply in self.visit.replies(request):
-            self.page |= json.loads(Packer().pack(reply))
-            check_patches(self.page["lab"], self.page["patches"])
+        request = {"id": 1, "verb": verb, "labs": self.labs, "shared": self.shared, "decided": decided}
+        for reply in self.visit.replies(request | context | details):
+            if "needs" in reply:
+                self.ask(
+                    "part",
+                    part={"file": reply["needs"], "first": True, "last": True} | self.files[reply["needs"]],
+                )
+                return self.ask(verb, **details)
             if "aside" in reply:
                 return reply["aside"]
-            if reply.get("touched"):
-                self.touched = [*(lab for lab in self.touched if lab != reply["lab"]), reply["lab"]]
-        self.visited[self.page["lab"]] = self.page["values"]
+            self.page |= json.loads(Packer().pack(reply))
+            check_patches(self.page["lab"], self.page["patches"])
+        self.labs[self.page["lab"]] = self.page["values"]
+        self.shared |= self.page["shared"]
         return self.page
+
+    def upload(self, field, name, content):
+        token = str(len(self.files))
+        self.files[token] = {"name": name, "content": base64.b64encode(content).decode()}
+        return self.ask("load", load={"field": field, "file": token, "size": len(content), "options": {}})
+
+    def share(self, address="https://example.edu/", **edits):
+        return self.ask("share", address=address, edits=edits)
 
     def edit(self, **texts):
         return self.ask("edit", edits={name: str(text) for name, text in texts.items()})

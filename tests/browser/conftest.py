@@ -1,7 +1,9 @@
-import pytest
-from playwright.sync_api import sync_playwright
+from contextlib import ExitStack, contextmanager
 
-from driving import Playground, launch, serving
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from driving import COMMAND, Playground, free_port, launch, serving
 
 
 @pytest.fixture(scope="session")
@@ -39,3 +41,24 @@ def visit(server, new_window):
     seen = len(server.log)
     yield lambda query="", **options: new_window(**options).go(f"{server.url}?{query}")
     assert "Traceback" not in "".join(server.log[seen:])
+
+
+@pytest.fixture
+def restartable(new_window):
+    """A page on a server of its own, and a context within which that server is away."""
+    page, command = new_window(), [*COMMAND, "--no-browser", "--port", free_port()]
+    away = page.page.get_by_text("out of reach.")
+
+    @contextmanager
+    def restart():
+        running.close()
+        expect(away).to_be_visible()
+        yield
+        with page.page.expect_event("load", timeout=90_000):
+            running.enter_context(serving(command=command))
+        page.settle()
+
+    with ExitStack() as running:
+        yield page.go(running.enter_context(serving(command=command)).url), restart
+        page.page.goto("about:blank")
+    page.problems[:] = [problem for problem in page.problems if "ERR_CONNECTION" not in problem]

@@ -3,13 +3,14 @@
 import base64
 import re
 import socket
+import sys
 from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from driving import COMMAND, PHONE, free_port, panel_serve, serving
+from driving import PHONE, panel_serve, serving
 from saddle_playground.labs.catalogue import LABS, Catalogue
 from saddle_playground.labs.tour import TOUR
 
@@ -20,7 +21,7 @@ WCAG = {"runOnly": {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "w
 def test_the_address_holds_the_state_without_filling_the_history(visit, new_window):
     race = visit()
     entries = race.page.evaluate("history.length")
-    race.drag("Coupling", 0.3, 0.7).drag_on("plane", (0.3, 0.3)).more().press("New noise")
+    race.drag("Coupling", 0.3, 0.7).drag_on("plane", (0.3, 0.3)).more().type("Seed", 1)
     expect(race.page).to_have_url(re.compile("seed=1"))
     assert race.page.evaluate("history.length") == entries
     assert new_window().go(race.page.url).table() == race.table()
@@ -64,7 +65,10 @@ def test_axe_finds_nothing_in_the_race(visit, theme):
     race.press("Play").press("Pause")
     assert violations(race) == []
     for dialog in ("Share", "About"):
-        race.press(dialog).page.wait_for_timeout(300)
+        race.press(dialog)
+        expect(
+            race.box("Link") if dialog == "Share" else race.page.locator(".prose math").first
+        ).to_be_visible()
         assert violations(race) == []
         race.press("Close")
 
@@ -107,18 +111,6 @@ def test_the_tour_walks_through_the_labs_on_the_whole_page(visit):
     expect(guide.press("Finish").page.get_by_role("region", name="Tour")).to_be_hidden()
 
 
-def test_an_upload_survives_a_reload(visit):
-    lab = visit("lab=learning&preset=rare-class")
-    generated = lab.table()
-    lab.page.locator("input[type=file]").set_input_files(ROOT / "assets" / "bearings.csv")
-    expect(lab.page.get_by_text("bearings.csv").first).to_be_visible()
-    uploaded = lab.settle().table()
-    expect(lab.page).to_have_url(re.compile("omitted=file"))
-    lab.page.reload()
-    assert generated != uploaded == lab.settle().table()
-    assert lab.alerts == []
-
-
 def test_changing_the_theme_keeps_the_picture(visit):
     race = visit("coupling=2").more()
     paths = race.data("plane", "paths")
@@ -154,45 +146,25 @@ def test_a_page_from_another_origin_may_not_connect(server):
     assert handshake("https://elsewhere.example") == b"403"
 
 
-def test_a_page_that_loads_slowly_outlives_its_first_session(server, new_window):
-    race, held = new_window(), []
-    race.page.route(re.compile(r"panel\.min\.js"), lambda route: held.append(route))
-    race.page.goto(f"{server.url}?coupling=2", wait_until="commit")
-    race.page.wait_for_timeout(5000)
-    held[0].continue_()
-    assert race.settle().table()["GDA"]["Rate ρ"] == "1.0625"
+TELLS_OF_EXPIRY = """
+import panel as pn
+from saddle_playground.cli import main
+
+pn.state.on_session_destroyed(lambda context: print("a session expired", flush=True))
+main()
+"""
 
 
-def test_the_page_comes_back_after_a_restart(new_window):
-    race, command = new_window(), [*COMMAND, "--no-browser", "--port", free_port()]
-    with serving(command=command) as server:
-        before = race.go(server.url).type("Coupling", 2.5).more().press("New noise").table()
-    expect(race.page.get_by_role("status")).to_contain_text("out of reach")
-    race.page.wait_for_timeout(2000)
-    with serving(command=command):
-        expect(race.page.get_by_text("out of reach")).to_be_hidden()
-        assert race.settle().table() == before
-        assert race.type("Coupling", 1).table()["GDA"]["Rate ρ"] == "0.9703"
+def test_a_page_that_loads_slowly_outlives_its_first_session(new_window, tmp_path):
+    (tmp_path / "telling.py").write_text(TELLS_OF_EXPIRY, encoding="utf-8")
+    with serving("--no-browser", "--port", "0", command=[sys.executable, tmp_path / "telling.py"]) as server:
+        race, held = new_window(), []
+        race.page.route(re.compile(r"panel\.min\.js"), lambda route: held.append(route))
+        race.page.goto(f"{server.url}?coupling=2", wait_until="commit")
+        race.until(lambda: held and "a session expired\n" in server.log)
+        held[0].continue_()
+        assert race.settle().table()["GDA"]["Rate ρ"] == "1.0625"
         race.page.goto("about:blank")
-    race.problems[:] = [problem for problem in race.problems if "ERR_CONNECTION" not in problem]
-
-
-def test_a_large_upload_comes_back_after_a_restart(new_window, tmp_path):
-    heading, *rows = (ROOT / "assets" / "bearings.csv").read_text(encoding="utf-8").splitlines()
-    padded = [row.replace(",", "," + " " * 1000, 1) for row in rows] * (1 + 6000 // len(rows))
-    (tmp_path / "wide.csv").write_text("\n".join([heading, *padded]), encoding="utf-8")
-    lab, command = new_window(), [*COMMAND, "--no-browser", "--port", free_port()]
-    with serving(command=command) as server:
-        lab.go(f"{server.url}?lab=learning&preset=rare-class")
-        lab.page.locator("input[type=file]").set_input_files(tmp_path / "wide.csv")
-        expect(lab.page.get_by_text("wide.csv").first).to_be_visible()
-        before = lab.settle().table()
-    expect(lab.page.get_by_text("out of reach")).to_be_visible()
-    with serving(command=command):
-        expect(lab.page.get_by_text("out of reach")).to_be_hidden()
-        assert lab.settle().table() == before
-        lab.page.goto("about:blank")
-    lab.problems[:] = [problem for problem in lab.problems if "ERR_CONNECTION" not in problem]
 
 
 def test_panel_serve_app(new_window):
@@ -206,7 +178,7 @@ def test_panel_serve_app(new_window):
 HOST_APP = """
 import panel as pn
 from saddle_playground import Race
-from saddle_playground.panel_host.internals import send_without_delay
+from saddle_playground.hosts.panel.internals import send_without_delay
 
 race = Race(preset="coupling-dominates", noise=0)
 shrink = pn.widgets.Button(name="Shrink", on_click=lambda _: race.param.update(stepsize=0.02))

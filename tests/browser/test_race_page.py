@@ -1,5 +1,6 @@
 import re
 import struct
+import time
 from xml.etree import ElementTree
 
 import pytest
@@ -16,7 +17,7 @@ def test_it_opens_calm_and_fits_the_screen(visit, size):
     race = visit(viewport={"width": size[0], "height": size[1]})
     assert [slider.get_attribute("aria-label") for slider in race.page.get_by_role("slider").all()] == SLIDERS
     buttons = race.page.get_by_role("main").get_by_role("button").all_inner_texts()
-    assert buttons == ["Coupling dominates", "Frontier drag", "Play", "More"]
+    assert buttons == ["Coupling dominates", "Frontier drag", "Play", "Reset", "More"]
     expect(race.page.get_by_role("img")).to_have_count(3)
     assert {name: row["Rate ρ"] for name, row in race.table().items()} == {
         "GDA": "0.9703",
@@ -65,9 +66,9 @@ def test_frontier_drag_sweeps_until_the_slider_is_taken(visit):
     expect(race.box("Curvature")).to_have_value("0.5")
     expect(race.box("Stepsize")).not_to_have_value("0.03")
     taken = race.drag("Stepsize", 0.5).box("Stepsize").input_value()
-    race.page.wait_for_timeout(400)
-    assert race.box("Stepsize").input_value() == taken
     expect(race.button("Stop the sweep")).to_be_hidden()
+    expect(race.page).to_have_url(re.compile(f"stepsize={taken}&.*sweep=0"))
+    assert race.box("Stepsize").input_value() == taken
 
 
 def test_typing_goes_past_the_slider_and_bad_text_is_refused_beside_it(visit):
@@ -134,16 +135,22 @@ def test_corners_draw_without_errors(visit):
 
 
 def swipe(race, start, end):
-    touch = race.page.context.new_cdp_session(race.page)
-    touch.send(
-        "Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": start[0], "y": start[1]}]}
-    )
+    """The finger rests before it lifts, so that it does not fling the page."""
+    touch, began = race.page.context.new_cdp_session(race.page), time.time()
+
+    def send(kind, seconds, *points):
+        event = {
+            "type": kind,
+            "timestamp": began + seconds,
+            "touchPoints": [{"x": x, "y": y} for x, y in points],
+        }
+        touch.send("Input.dispatchTouchEvent", event)
+        race.painted()
+
+    send("touchStart", 0, start)
     for step in range(1, 9):
-        x, y = (a + (b - a) * step / 8 for a, b in zip(start, end, strict=True))
-        touch.send("Input.dispatchTouchEvent", {"type": "touchMove", "touchPoints": [{"x": x, "y": y}]})
-        race.page.wait_for_timeout(30)
-    race.page.wait_for_timeout(150)  # a finger that rests does not fling the page
-    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        send("touchMove", step / 30, [a + (b - a) * step / 8 for a, b in zip(start, end, strict=True)])
+    send("touchEnd", 1)
     race.settle()
 
 

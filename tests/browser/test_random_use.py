@@ -3,7 +3,6 @@
 import os
 import random
 import re
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -45,10 +44,7 @@ def test_random_use_leaves_no_error_and_no_stale_table(visit, key):
     lab, choose = visit(f"lab={key}", viewport={"width": 1500, "height": 1900}), random.Random(f"{key}{SEED}")
     for move in range(1, MOVES + 1):
         # A move may interrupt the long work of the one before.
-        lab.page.locator(
-            ".playground:not(:has(.status:not([hidden]) button:first-of-type[hidden]))"
-        ).wait_for()
-        lab.page.wait_for_timeout(120)
+        lab.answered()
         if lab.page.get_by_role("tab", selected=True).inner_text() != LABS[key]:
             lab.tab(LABS[key])
         if lab.button("More").get_attribute("aria-expanded") != "true":
@@ -56,8 +52,8 @@ def test_random_use_leaves_no_error_and_no_stale_table(visit, key):
         random_move(lab, choose)
         if move % 12 == 0:
             lab.page.get_by_role("textbox").first.focus()  # which also stops a sweep
-            lab.settle().page.wait_for_timeout(400)
+            lab.settle()
             assert not re.search(r"\b(nan|undefined|null)\b", str(lab.table()) + lab.caption, re.IGNORECASE)
             assert not [alert for alert in lab.alerts if "did not work" in alert]
             assert lab.page.locator(".stale").count() == 0
-            assert lab.table() == Visitor(urlsplit(lab.page.url).query).table, lab.page.url
+            assert lab.table() == Visitor((link := lab.link()).partition("?")[2]).table, link

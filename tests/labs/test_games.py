@@ -1,7 +1,5 @@
 """Choosing a game, through the Risk lab's real conversation."""
 
-import base64
-
 import numpy as np
 import pytest
 
@@ -85,8 +83,7 @@ def test_clearing_k_goes_back_to_the_scalar_game(own):
 
 def test_an_uploaded_file_becomes_the_game():
     content = "1,5;−2\r\n3;4,25\r\n".encode("utf-16")
-    part = {"field": "k", "name": "K.csv", "size": len(content), "first": True, "last": True}
-    page = Visitor(QUICK).ask("upload", part=part | {"content": base64.b64encode(content).decode()})
+    page = Visitor(QUICK).upload("k", "K.csv", content)
     assert game_of(MatrixState(game=page["values"]["game"], k=page["values"]["k"])).coupling.tolist() == [
         [1.5, -2],
         [3, 4.25],
@@ -95,7 +92,7 @@ def test_an_uploaded_file_becomes_the_game():
 
 def test_a_link_carries_a_short_matrix_and_says_when_it_lacks_a_long_one(own):
     assert Visitor(own.page["query"]).table == own.table
-    own.edit(k=str(np.random.default_rng(0).random((12, 12)).tolist()))
+    own.edit(k=str(np.random.default_rng(0).random((30, 30)).tolist()))
     page = Visitor(own.page["query"]).page
     assert page["values"]["game"] == "scalar"
     assert any("matrix K is missing" in notice for notice in page["notices"])

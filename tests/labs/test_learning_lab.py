@@ -1,6 +1,5 @@
 """The Learning lab, through the conversation that a page has with it."""
 
-import base64
 import csv
 import gc
 import io
@@ -29,9 +28,7 @@ LABEL_FIRST = "\n".join(",".join(line.split(",")[::-1]) for line in BEARINGS.spl
 
 
 def upload(visitor, text):
-    content = text.encode()
-    part = {"field": "file", "name": "mine.csv", "size": len(content), "first": True, "last": True}
-    return visitor.ask("upload", part=part | {"content": base64.b64encode(content).decode()})
+    return visitor.upload("file", "mine.csv", text.encode())
 
 
 def with_file(text, **values):

@@ -103,7 +103,7 @@ def test_a_number_survives_a_link_exactly(coupling):
 
 
 def share(address):
-    return Visitor("seed=3").ask("share", address=address, hide="noise,table", embed="1")
+    return Visitor("seed=3").share(address, hide="noise,table", embed="1")
 
 
 def test_a_shared_link_spells_out_every_value():

@@ -1,7 +1,6 @@
 """What every lab shares: moving between labs, long work, uploads and limits."""
 
 import asyncio
-import base64
 import json
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import saddle_engine as se
 from manual import ROOT, write_tutorial_method
 from saddle_playground.framework.fields import Number, Text, Upload
 from saddle_playground.framework.own_methods import load_methods
@@ -27,16 +27,6 @@ def test_an_untouched_lab_opens_on_its_own_preset_and_leaves_the_race_alone():
     assert opened["caption"]["preset"] == Catalogue().lab("frontier").opening.key
     assert opened["values"]["theme"] == "dark"
     assert visitor.ask("open", to="race")["values"] == race
-
-
-def test_labs_on_quadratic_games_share_what_the_user_changes():
-    visitor = Visitor()
-    visitor.edit(coupling=1.7, stepsize=0.05)
-    assert visitor.ask("open", to="descent")["values"]["stepsize"] != "0.05"
-    assert visitor.ask("open", to="risk")["values"]["coupling"] == "1.7"
-    visitor.edit(curvature=0.6)
-    values = visitor.ask("open", to="race")["values"]
-    assert (values["coupling"], values["curvature"], values["stepsize"]) == ("1.7", "0.6", "0.05")
 
 
 @pytest.mark.parametrize("key", LABS)
@@ -135,24 +125,19 @@ def test_long_work_runs_in_the_background_and_gives_way(verb):
     assert sent[-2]["progress"]["text"].startswith("long work")
 
 
-def part(field, content, **more):
-    whole = {"name": "mine.csv", "size": len(content), "first": True, "last": True}
-    return {"field": field, "content": base64.b64encode(content).decode()} | whole | more
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_matrix_file_is_read_however_it_was_saved(encoding):
     typed = Visitor("lab=risk&runs=100")
     typed.edit(k="1 2.5\n0 1")
     uploaded = Visitor("lab=risk&runs=100")
-    assert not uploaded.ask("upload", part=part("k", "1;2,5\r\n0;1\r\n".encode(encoding)))["errors"]
+    assert not uploaded.upload("k", "K.csv", "1;2,5\r\n0;1\r\n".encode(encoding))["errors"]
     assert uploaded.table == typed.table
 
 
 def test_a_long_matrix_stays_out_of_the_link_and_both_ends_are_told():
     visitor = Visitor("lab=risk&runs=100&steps=10")
-    visitor.edit(k="\n".join(" ".join(f"0.{row}{column}1234" for column in range(15)) for row in range(15)))
-    made = visitor.ask("share", address="https://example.edu/", hide="", embed="0")
+    visitor.edit(k="\n".join(" ".join(f"0.{row}{column}1234" for column in range(40)) for row in range(40)))
+    made = visitor.share()
     assert "leaves out your upload" in made["warning"]
     assert "leaves out an upload" in " ".join(Visitor(made["link"].partition("?")[2]).page["notices"])
 
@@ -169,9 +154,11 @@ def refuse_everything_past_its_limit():
             else:
                 requests = [{"edits": {name: "1 " * 10**7}}]
             if isinstance(field, Text | Upload):
-                requests.append({"verb": "upload", "part": part(name, b"", size=10**10)})
+                requests.append(
+                    {"verb": "load", "load": {"field": name, "file": "", "size": 10**10, "options": {}}}
+                )
             for request in requests:
-                move = visit.move({"verb": "edit"} | context | request)
+                move = se.finish(visit.moves.follow({"verb": "edit"} | context | request))
                 assert list(move.errors) == [name] and move.state.texts() == context["values"], (key, name)
                 refused += 1
     print(refused)
@@ -191,10 +178,8 @@ runpy.run_path({__file__!r})["refuse_everything_past_its_limit"]()
 
 def test_loading_a_matrix_file_keeps_another_labs_upload():
     visitor = Visitor("lab=learning&preset=rare-class")
-    uploaded = visitor.ask("upload", part=part("file", (ROOT / "assets" / "bearings.csv").read_bytes()))[
-        "values"
-    ]
+    uploaded = visitor.upload("file", "mine.csv", (ROOT / "assets" / "bearings.csv").read_bytes())["values"]
     visitor.ask("open", to="risk")
-    assert not visitor.ask("upload", part=part("k", b"1 2\n3 4"))["errors"]
+    assert not visitor.upload("k", "K.txt", b"1 2\n3 4")["errors"]
     back = visitor.ask("open", to="learning")
     assert (back["values"], back["errors"]) == (uploaded, {})

@@ -10,6 +10,16 @@ from typing import Any
 from saddle_playground.parsing.numbers import read_fraction
 from saddle_playground.parsing.text import quoted, simplified
 
+LOST = "the file is not here, so upload it again"
+
+
+class Partly(ValueError):
+    """A text with a mistake in it, whose good parts still give a value."""
+
+    def __init__(self, message: str, value: Any) -> None:
+        super().__init__(message)
+        self.value = value
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Field(ABC):
@@ -31,6 +41,10 @@ class Field(ABC):
     def text(self, value: Any) -> str:
         """What `parse` reads back exactly."""
         return str(value)
+
+    def in_link(self, text: str) -> str:
+        """A text of the same meaning, for a link."""
+        return text
 
     def describe(self) -> dict[str, Any]:
         """What the browser needs to build the control."""
@@ -131,15 +145,20 @@ class Choices(Choice):
     at_least_one: bool = True
 
     def parse(self, text: str) -> tuple[str, ...]:
-        chosen = set()
+        chosen, mistakes = set(), []
         for part in filter(str.strip, re.split("[,;]", text)):
-            try:
-                chosen.add(super().parse(part))
-            except ValueError:
-                chosen.update(map(super().parse, part.split()))
-        if self.at_least_one and not chosen:
+            known = any(simplified(part) in map(simplified, option) for option in self.options.items())
+            for word in [part] if known else part.split():
+                try:
+                    chosen.add(super().parse(word))
+                except ValueError as error:
+                    mistakes.append(str(error))
+        value = tuple(option for option in self.options if option in chosen)
+        if mistakes:
+            raise Partly(mistakes[0], value) if value else ValueError(mistakes[0])
+        if self.at_least_one and not value:
             raise ValueError("choose at least one")
-        return tuple(value for value in self.options if value in chosen)
+        return value
 
     def text(self, value: tuple[str, ...]) -> str:
         return ",".join(value)
@@ -154,8 +173,13 @@ class Text(Field):
     def parse(self, text: str) -> str:
         return text
 
+    @property
+    def largest(self) -> int:
+        """Bytes of a file."""
+        return 4 * self.longest
+
     def describe(self) -> dict[str, Any]:
-        return super().describe() | {"placeholder": self.placeholder, "largest": 4 * self.longest}
+        return super().describe() | {"kind": "Text", "placeholder": self.placeholder, "largest": self.largest}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -192,11 +216,13 @@ class File:
     name: str
     digest: str
     content: bytes = field(compare=False, repr=False)
+    token: str = field(default="", compare=False)
+    """What the browser that holds it calls it."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Upload(Field):
-    """A `File`, or None. It stays with the visit that uploaded it, and never goes in a link."""
+    """A `File`, or None. It stays with the browser that uploaded it, and never goes in a link."""
 
     largest: int
     accept: str = ""
@@ -205,10 +231,10 @@ class Upload(Field):
 
     def parse(self, text: str) -> None:
         if text:
-            raise ValueError("the file is not here, so upload it again")
+            raise ValueError(LOST)
 
     def text(self, value: File | None) -> str:
-        return value.digest if value else ""
+        return value.token if value else ""
 
     def describe(self) -> dict[str, Any]:
         return super().describe() | {"accept": self.accept, "largest": self.largest}

@@ -33,13 +33,15 @@ R = TypeVar("R", covariant=True)
 
 @dataclass(frozen=True, kw_only=True)
 class Frame(Generic[R]):
-    """Whatever a frame leaves out stays as it is on the page."""
+    """Whatever plot, table or caption a frame leaves out stays as it is on the page."""
 
     plots: Mapping[str, Picture] = field(default_factory=dict)
     hints: Mapping[str, str] = field(default_factory=dict)
     """Replaces the hint beside a plot's title."""
     legend: Sequence[Style] | None = None
     tables: Sequence[Table] | None = None
+    decided: Mapping[str, object] = field(default_factory=dict)
+    """What dimmed controls show: the value that the lab worked out, or a word if there is no single one."""
     caption: str | None = None
     """Shown unless the preset's own caption holds."""
     results: R | None = None

@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar
 
 import saddle_engine as se
 
-from .fields import Choice, Choices
+from .fields import Choice, Choices, Field
 from .frame import Frame
-from .state import Refusal, State, declare
+from .state import Files, Refusal, State, declare
 
 S = TypeVar("S", bound=State)
 R = TypeVar("R")
@@ -21,6 +21,7 @@ PAGE_PARTS = {
     "controls": "All main controls",
     "caption": "Caption",
     "table": "Table",
+    "reset": "Reset",
     "more": "More",
 }
 
@@ -36,6 +37,7 @@ class Preset(Generic[S, R]):
     """On the first screen rather than under More."""
     sweep: tuple[str, float, float] | None = None
     """A slider that moves between two values until the user takes over."""
+    keeps_game: Callable[[S], bool] = lambda state: False
 
     @property
     def key(self) -> str:
@@ -60,6 +62,8 @@ class Outcome:
     values: Values = field(default_factory=dict)
     lab: str | None = None
     """Go to this lab, and set the values there."""
+    ticks: Mapping[str, str] = field(default_factory=dict)
+    """For a field of tick boxes, an option to tick beside those that are."""
     notice: str = ""
     text: str = ""
     """To copy or, given a file name, to save."""
@@ -91,8 +95,8 @@ class Lab(Generic[S, R]):
     """The rest, under headings."""
     actions: Mapping[str, Action[S]] = field(default_factory=dict)
     opening: Preset[S, R] | None = None
-    family: str = ""
-    """Labs of one family share the fields that have the same name."""
+    shares: Sequence[str] = ()
+    """The fields of its game, which follow the user to the other labs that share them. No others do."""
     settle: Callable[[S, Collection[str]], S] = lambda state, edited: state
     """Checks and adjusts a whole state, given the names just edited by hand. May raise `Refusal`."""
 
@@ -103,6 +107,12 @@ class Lab(Generic[S, R]):
         return controls | {name: plot.title for name, plot in self.plots.items()} | PAGE_PARTS
 
     @cached_property
+    def parts(self) -> dict[str, Field | Action[S]]:
+        """The fields and actions that have a control."""
+        names = [*self.controls, *(name for names in self.more.values() for name in names), "theme"]
+        return {name: self.defaults.fields().get(name) or self.actions[name] for name in names}
+
+    @cached_property
     def defaults(self) -> S:
         presets = {"": "None"} | {preset.key: preset.label for preset in self.presets}
         preset = Choice(label="Preset", options=presets, help="Explicit values override it.")
@@ -111,7 +121,7 @@ class Lab(Generic[S, R]):
         )
         return self.state.extended({"preset": declare("", preset), "hide": declare((), hide)})()
 
-    @property
+    @cached_property
     def first_state(self) -> S:
         return self.with_preset(self.defaults, self.opening)
 
@@ -120,7 +130,10 @@ class Lab(Generic[S, R]):
 
     def with_preset(self, state: S, preset: Preset[S, R] | None) -> S:
         kept = {name: getattr(state, name) for name, each in state.fields().items() if each.kept}
-        return self.defaults.replace(**kept | ({**preset.values, "preset": preset.key} if preset else {}))
+        if not preset:
+            return self.defaults.replace(**kept)
+        game = {name: getattr(state, name) for name in self.shares if preset.keeps_game(state)}
+        return self.defaults.replace(**{**kept, **preset.values, **game, "preset": preset.key})
 
     def apply(self, state: S, values: Values, *, by_hand: bool = False) -> tuple[S, dict[str, str]]:
         """The state with every value that the lab accepts, and the reason for each that it refuses."""
@@ -133,6 +146,20 @@ class Lab(Generic[S, R]):
                 errors[refusal.name] = str(refusal)
                 if accepted.pop(refusal.name, self) is self:
                     return state, errors
+
+    def take(
+        self,
+        state: S,
+        texts: Mapping[str, str],
+        files: Files = lambda token: None,
+        *,
+        edited: Collection[str],
+    ) -> S:
+        """The state with all the values, or a `Refusal`."""
+        values, errors = state.parse(texts, files)
+        if errors:
+            raise Refusal(*errors.popitem())
+        return self.settle(state.replace(**values), edited)
 
     def read(self, texts: Mapping[str, str]) -> tuple[S, dict[str, str]]:
         """The preset overridden by each good value, and the reason for each bad one."""

@@ -11,16 +11,18 @@ from .lab import Lab
 from .state import State
 
 VERSION = "1"
-LONGEST_QUERY = 20_000
-LONGEST_VALUE = 1500
-"""Once encoded. Web servers refuse long addresses, so a longer value stays out of links."""
+LONGEST_QUERY = 40_000
+LONGEST_VALUE = 12_000
+"""Once encoded. A longer value stays out of links."""
+LONGEST_SENT = 1500
+"""Web servers refuse long addresses, so a longer value goes after the #, which a browser does not send."""
 
 
 def read_query(query: str) -> tuple[dict[str, str], list[str]]:
     """Each parameter's text by its lower-case name, and notices about the link as a whole."""
     if len(query) > LONGEST_QUERY:
         return {}, [f"The link is longer than the limit of {LONGEST_QUERY:,} characters, so it was ignored."]
-    pairs = parse_qsl(query.removeprefix("?"), keep_blank_values=True)
+    pairs = parse_qsl(query.removeprefix("?").replace("#", "&"), keep_blank_values=True)
     # A link copied out of HTML source has &amp; between its parameters.
     texts = {name.strip().lower().removeprefix("amp;"): text for name, text in pairs}
     version = texts.pop("v", VERSION).strip()
@@ -31,15 +33,17 @@ def read_query(query: str) -> tuple[dict[str, str], list[str]]:
 def write_query(lab: Lab, state: State) -> tuple[str, list[str]]:
     """Every value spelled out, so that a link outlives the defaults; and the names of what does not fit."""
     parts, left_out = [f"v={VERSION}&lab={lab.key}"], []
+    long_parts: list[str] = []
     for name, text in state.texts().items():
-        field, part = state.fields()[name], urlencode({name: text[: LONGEST_VALUE + 1]}, safe=",")
+        field = state.fields()[name]
+        part = urlencode({name: field.in_link(text)[: LONGEST_VALUE + 1]}, safe=",")
         if not isinstance(field, Upload) and len(part) <= LONGEST_VALUE:
-            parts.append(part)
+            (parts if len(part) <= LONGEST_SENT else long_parts).append(part)
         elif text and field.shown(state):
             left_out.append(name)
     if left_out:
         parts.append(f"omitted={','.join(left_out)}")
-    return "&".join(parts), left_out
+    return "#".join(filter(None, map("&".join, (parts, long_parts)))), left_out
 
 
 def share(lab: Lab, state: State, address: str) -> dict[str, str]:

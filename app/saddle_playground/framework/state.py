@@ -1,14 +1,16 @@
 """A lab's validated state: a frozen dataclass whose fields are each declared once."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
 
-from .fields import Choice, Field, File, Flag, Upload
+from .fields import Choice, Field, File, Flag, Number, Partly, Upload
 
 THEMES = {"light": "Light", "dark": "Dark", "projector": "Projector"}
+Files = Callable[[str], File | None]
+"""Finds a file by its token."""
 
 
 class Refusal(ValueError):
@@ -35,7 +37,13 @@ class State:
     hide: tuple[str, ...] = ()
     theme: str = declare("light", Choice(label="Theme", options=THEMES, kept=True, help="Colours and sizes."))
     embed: bool = declare(False, Flag(label="Embed", kept=True, help="Drops the page's header."))
-    paused: bool = declare(False, Flag(label="Paused", kept=True, help="A link opens at step 0."))
+    paused: bool = declare(False, Flag(label="Paused", kept=True, help="A link opens paused."))
+    at_step: int = declare(
+        0, Number(label="At step", limits=(0, 10**6), whole=True, kept=True, help="Where.")
+    )
+    sweep: bool = declare(
+        False, Flag(label="Sweep", kept=True, help="A link opens with its preset's sweep on.")
+    )
 
     @classmethod
     def fields(cls) -> dict[str, Field]:
@@ -48,6 +56,17 @@ class State:
         added = [(name, Any, declared) for name, declared in declarations.items()]
         return dataclasses.make_dataclass(cls.__name__, added, bases=(cls,), frozen=True, kw_only=True)
 
+    @classmethod
+    def dimmed(cls, names: Iterable[str], when: Callable[[Self, str], bool]) -> type[Self]:
+        """A subclass in which these fields are also idle when something else decides them."""
+
+        def declared(name: str) -> Any:
+            field = cls.fields()[name]
+            idle = dataclasses.replace(field, idle=lambda state: field.idle(state) or when(state, name))
+            return declare(getattr(cls, name), idle)
+
+        return cls.extended({name: declared(name) for name in names})
+
     def replace(self, **values: Any) -> Self:
         return dataclasses.replace(self, **values)
 
@@ -56,7 +75,7 @@ class State:
 
     @classmethod
     def parse(
-        cls, texts: Mapping[str, str], files: Mapping[str, File] | None = None
+        cls, texts: Mapping[str, str], files: Files = lambda token: None
     ) -> tuple[dict[str, Any], dict[str, str]]:
         """The values of the good texts, and a message for each bad one. Unknown names are ignored."""
         values, errors = {}, {}
@@ -66,10 +85,12 @@ class State:
             try:
                 if len(texts[name]) > field.longest:
                     raise ValueError(f"is longer than the limit of {field.longest:,} characters")
-                uploaded = isinstance(field, Upload) and (files or {}).get(texts[name])
+                uploaded = isinstance(field, Upload) and texts[name] and files(texts[name])
                 values[name] = uploaded or field.parse(texts[name])
             except ValueError as error:
                 errors[name] = str(error)
+                if isinstance(error, Partly):
+                    values[name] = error.value
         return values, errors
 
 

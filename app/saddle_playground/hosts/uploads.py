@@ -1,38 +1,43 @@
-"""Files arrive in parts, because a websocket limits the size of one message."""
+"""A visit's copies of the user's files. The browser keeps the originals, and sends any that is missed."""
 
 import base64
 import hashlib
-from collections.abc import Collection
-from typing import Any
 
-from saddle_playground.framework.fields import Field, File, Upload
-from saddle_playground.parsing.decoding import as_text
+from saddle_playground.framework.fields import File
+
+from .protocol import Part
+
+MOST_FILES = 2
+"""The one in use, and the one that may replace it."""
+MOST_BYTES = 10**8
+"""Above every field's own limit, which is checked before a file is asked for."""
+
+
+class Needed(Exception):
+    """Its argument is the token of a file that the browser must send before it asks again."""
 
 
 class Uploads:
-    """One visit's files, by digest."""
-
     def __init__(self) -> None:
-        self.files: dict[str, File] = {}
+        self._files: dict[str, File | None] = {}
         self._received = bytearray()
 
-    def receive(self, field: Field, part: dict[str, Any]) -> str | None:
-        """The field's new text once the last part is here: a digest, or for a text box the file's text."""
-        largest = field.describe()["largest"]
+    def file(self, token: str) -> File | None:
+        """None if the browser has lost it too."""
+        if token not in self._files:
+            raise Needed(token)
+        self._files[token] = self._files.pop(token)
+        return self._files[token]
+
+    def receive(self, part: Part) -> None:
+        """A file comes in parts, because a websocket limits the size of one message."""
         if part["first"]:
             self._received.clear()
-        self._received += base64.b64decode(part["content"])
-        if max(part["size"], len(self._received)) > largest:
-            self._received.clear()
-            raise ValueError(f"the file is larger than the limit of {largest / 1e6:g} MB")
+        if len(self._received) <= MOST_BYTES:
+            self._received += base64.b64decode(part["content"] or "")
         if not part["last"]:
-            return None
+            return
         content, self._received = bytes(self._received), bytearray()
-        if not isinstance(field, Upload):
-            return as_text(content)
-        digest = hashlib.sha256(content).hexdigest()
-        self.files[digest] = File(part["name"][:200], digest, content)
-        return digest
-
-    def keep_only(self, digests: Collection[str]) -> None:
-        self.files = {digest: file for digest, file in self.files.items() if digest in digests}
+        file = File(part["name"][:200], hashlib.sha256(content).hexdigest(), content, part["file"])
+        self._files[file.token] = None if part["content"] is None or len(content) > MOST_BYTES else file
+        self._files = dict(list(self._files.items())[-MOST_FILES:])

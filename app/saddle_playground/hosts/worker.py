@@ -6,7 +6,8 @@ import logging
 from collections.abc import Callable
 from typing import Protocol
 
-from .visit import ASIDES, Request, Visit
+from .protocol import ASIDES, Request
+from .visit import Visit
 from .wire import Packer, Reply
 
 SETTLING_SECONDS = 0.08

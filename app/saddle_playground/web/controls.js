@@ -1,7 +1,6 @@
 // Native inputs, built from the descriptions that Python gives. They send text; Python validates it.
 import {button, h, put, whenChanged} from "playground/dom.js"
-
-const UPLOAD_PART_BYTES = 3 * 2 ** 20
+import {keep} from "playground/files.js"
 
 export function sliderText(position, {log, whole}) {
   const value = log ? Number((10 ** position).toPrecision(3)) : Number(position)
@@ -10,8 +9,20 @@ export function sliderText(position, {log, whole}) {
 
 const caption = ({label, symbol}) => h("span", {class: "name"}, label, symbol && h("i", {}, symbol))
 
+// Text that is on its way: it is sent on Enter or on leaving, and until then nothing writes over it.
+function typedInto(element, edit) {
+  const typing = {
+    active: false,
+    send: () => ((typing.active = false), edit(element.value)),
+    show: (text, refused) => typing.active || refused || put(element, "value", text),
+    element,
+  }
+  element.addEventListener("input", () => (typing.active = true))
+  element.addEventListener("blur", () => typing.active && typing.send())
+  return typing
+}
+
 function number(field, {edit, takeOver}) {
-  let typing = false
   const box = h("input", {
     type: "text",
     "aria-label": field.slider ? `${field.label} value` : field.label,
@@ -19,21 +30,21 @@ function number(field, {edit, takeOver}) {
     autocomplete: "off",
     spellcheck: "false",
     onfocus: takeOver,
-    oninput: () => (typing = true),
-    onblur: () => (typing = false),
-    onchange: () => ((typing = false), edit(box.value)),
+    onkeydown: ({key}) => key === "Enter" && typing.send(),
   })
+  const typing = typedInto(box, edit)
   const slider = field.slider && h("input", {
     type: "range",
     "aria-label": field.label,
     ...field.slider,
     onpointerdown: takeOver,
-    oninput: () => edit((box.value = sliderText(slider.value, field))),
+    oninput: () => ((box.value = sliderText(slider.value, field)), typing.send()),
   })
   return {
     parts: [h("div", {class: "line"}, caption(field), h("span", {class: "value"}, box)), slider],
+    typing,
     show({text, position}, refused) {
-      if (!typing && !refused) put(box, "value", text)
+      typing.show(text, refused)
       if (!slider) return
       if (sliderText(slider.value, field) !== text) slider.value = position
       slider.setAttribute("aria-valuetext", text)
@@ -65,63 +76,62 @@ export function choices(field, {edit}) {
   }
 }
 
-function filePicker(field, label, upload) {
+function unticked(field, {edit}) {
+  const group = h("div", {role: "group", class: "ticks list", "aria-label": field.label})
+  let off = new Set()
+  function onchange({target}) {
+    off[target.checked ? "delete" : "add"](target.value)
+    edit([...off].join("\n"))
+  }
+  const offer = whenChanged(options =>
+    group.replaceChildren(...options.map(([value, label]) => h("label", {class: "tick"}, h("input", {type: "checkbox", value, onchange}), label))))
+  return {
+    parts: [h("div", {class: "stack"}, caption(field), group)],
+    show({text, options}) {
+      offer(options)
+      off = new Set(text.split("\n").filter(Boolean))
+      group.querySelectorAll("input").forEach(box => put(box, "checked", !off.has(box.value)))
+    },
+  }
+}
+
+function filePicker(field, label, load) {
   const input = h("input", {
     type: "file",
     accept: field.accept,
     "aria-label": `${field.label}: ${label}`,
-    async onchange() {
-      if (input.files.length) upload(await inParts(field, input.files[0]))
+    onchange() {
+      const [file] = input.files
+      // Python refuses an oversized file by its stated size, so none of it is read.
+      if (file) load({field: field.name, file: file.size > field.largest ? "" : keep(file), size: file.size, options: {}})
       input.value = ""
     },
   })
   return h("label", {class: "file"}, input, label)
 }
 
-async function inParts(field, file) {
-  // Python refuses an oversized file by its stated size, so none of it is read.
-  const size = file.size > field.largest ? 0 : file.size
-  const parts = []
-  for (let start = 0; start === 0 || start < size; start += UPLOAD_PART_BYTES) {
-    const end = Math.min(start + UPLOAD_PART_BYTES, size)
-    const reader = new FileReader()
-    await new Promise(resolve => ((reader.onloadend = resolve), reader.readAsDataURL(file.slice(start, end))))
-    const content = reader.result?.split(",")[1] ?? ""
-    parts.push({field: field.name, name: file.name, size: file.size, first: !start, last: end === size, content})
-  }
-  return parts
-}
-
-function text(field, {edit, upload}) {
-  let typing = false
-  const area = h("textarea", {
-    rows: 3,
-    "aria-label": field.label,
-    placeholder: field.placeholder,
-    spellcheck: "false",
-    wrap: "off",
-    oninput: () => (typing = true),
-    onchange: () => apply(),
-  })
-  const apply = () => ((typing = false), edit(area.value))
-  const use = button("Use", apply, {"aria-label": `Use ${field.label}`})
+function text(field, {edit, load}) {
+  const area = h("textarea", {rows: 3, "aria-label": field.label, placeholder: field.placeholder, spellcheck: "false", wrap: "off"})
+  const typing = typedInto(area, edit)
+  const use = button("Use", typing.send, {"aria-label": `Use ${field.label}`})
   return {
-    parts: [h("div", {class: "line"}, caption(field), filePicker(field, "Load a file", upload), use), area],
-    show: ({text}, refused) => typing || refused || put(area, "value", text),
+    parts: [h("div", {class: "line"}, caption(field), filePicker(field, "Load a file", load), use), area],
+    typing,
+    show: ({text}, refused) => typing.show(text, refused),
   }
 }
 
-function file(field, {upload}) {
+function file(field, {load}) {
   const name = h("span", {class: "filename"})
   return {
-    parts: [h("div", {class: "stack"}, caption(field), h("div", {class: "line"}, filePicker(field, "Choose a file", upload), name))],
+    parts: [h("div", {class: "stack"}, caption(field), h("div", {class: "line"}, filePicker(field, "Choose a file", load), name))],
     show: ({text}) => put(name, "textContent", text),
   }
 }
 
 const action = (field, {act}) => ({parts: [button(field.label, act)]})
 
-const KINDS = {Number: number, Flag: flag, Choice: choice, Pick: choice, Choices: choices, Text: text, Upload: file, Action: action}
+const KINDS = {Number: number, Flag: flag, Choice: choice, Pick: choice, Choices: choices, Unticked: unticked, Text: text, Upload: file, Action: action}
 
 export class Control {
   constructor(field, page) {
@@ -130,27 +140,33 @@ export class Control {
     this.input = KINDS[field.kind](field, {
       edit: text => page.edit({[name]: text}),
       act: () => page.request({verb: "action", action: name}),
-      upload: parts => page.upload(parts),
+      load: load => page.request({verb: "load", load}),
       takeOver: () => page.sweep.stop(),
     })
     this.element = h("div", {class: `control ${field.kind.toLowerCase()}`, title: field.help}, this.input.parts)
   }
 
-  // A refusal stays, beside what was typed, until the field is set again.
   refuse(message) {
     this.alert?.remove()
     this.alert = message ? h("p", {role: "alert", class: "refusal"}, message) : null
     if (this.alert) this.element.append(this.alert)
-    const typed = this.element.querySelector("input[type=text], textarea")
-    if (typed) put(typed, "ariaInvalid", message ? "true" : null)
+    if (this.input.typing) put(this.input.typing.element, "ariaInvalid", message ? "true" : null)
   }
 
-  show(display, error, wasEdited) {
-    const changed = display?.text !== this.text
-    if (error || (this.alert && (wasEdited || changed))) this.refuse(error)
-    if (!display) return
-    this.text = display.text
-    this.input.show(display, Boolean(this.alert))
-    this.element.classList.toggle("idle", display.idle)
+  // Refused text stays in its box, with the reason, until the field is set again. Any other refusal lasts one move.
+  update(display, error, sent, afresh) {
+    const {typing} = this.input
+    const stays = this.holdsRefused && !afresh && sent === undefined && display?.text === this.display?.text
+    if (!stays && (error || this.alert)) this.refuse(error)
+    if (!stays) this.holdsRefused = Boolean(error && typing && sent !== undefined)
+    if (this.holdsRefused && !stays && !typing.active) put(typing.element, "value", sent)
+    this.display = display
+  }
+
+  // `decided` is the value that the lab has worked out for a dimmed control.
+  show(decided) {
+    if (!this.display) return
+    this.input.show({...this.display, ...decided}, this.holdsRefused)
+    this.element.classList.toggle("idle", this.display.idle)
   }
 }

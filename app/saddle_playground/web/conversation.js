@@ -1,4 +1,5 @@
 // Keeps one request in flight, and folds whatever happens meanwhile into the next, so no backlog can build.
+import {partsOf} from "playground/files.js"
 
 export function decode(text) {
   const reply = JSON.parse(text)
@@ -21,12 +22,15 @@ function unpacked(value) {
 export class Conversation {
   queue = []
   inFlight = null
-  asides = new Map()
+  unanswered = new Map()
   count = 0
-  newest = 0
 
   constructor({send, context, onReply, onChange}) {
     Object.assign(this, {send, context, onReply, onChange})
+  }
+
+  get pending() {
+    return [this.inFlight, ...this.queue].filter(request => request && !request.outdated)
   }
 
   request(request) {
@@ -39,20 +43,29 @@ export class Conversation {
 
   // A question that changes nothing, and so need not wait its turn.
   aside(request) {
-    return new Promise(resolve => this.asides.set(this.transmit(request), resolve))
+    return new Promise(resolve => this.transmit({...request, resolve}))
+  }
+
+  // What was asked so far belongs to a state that the user has left.
+  abandon() {
+    this.queue = []
+    if (this.inFlight) this.inFlight.outdated = true
+    if (this.inFlight?.preparing) this.stop()
+  }
+
+  async stop() {
+    await this.aside({verb: "stop"})
+    if (this.inFlight?.preparing) this.inFlight = null
+    this.advance()
   }
 
   transmit(request) {
-    const id = ++this.count
-    this.send(JSON.stringify({...this.context(request), ...request, id}))
-    return id
+    this.unanswered.set(++this.count, request)
+    this.send(JSON.stringify({...this.context(request), ...request, id: this.count}))
   }
 
   advance() {
-    if (!this.inFlight && this.queue.length) {
-      this.inFlight = this.queue.shift()
-      this.newest = this.transmit(this.inFlight)
-    }
+    if (!this.inFlight && this.queue.length) this.transmit((this.inFlight = this.queue.shift()))
     this.onChange()
   }
 
@@ -60,16 +73,23 @@ export class Conversation {
     return this.queue.some(request => request.edits && name in request.edits)
   }
 
+  // One file at a time, as Python puts the parts together in order.
+  async supply(file, request) {
+    await (this.supplying = Promise.resolve(this.supplying).then(async () => {
+      for await (const part of partsOf(file)) await this.aside({verb: "part", part})
+    }))
+    this.transmit(request)
+  }
+
   receive(text) {
     const reply = decode(text)
-    if (this.asides.has(reply.id)) {
-      this.asides.get(reply.id)(reply.aside)
-      this.asides.delete(reply.id)
-      return
-    }
+    const request = this.unanswered.get(reply.id) // none for a later frame
+    if (reply.preparing) request.preparing = true
+    else this.unanswered.delete(reply.id)
+    if (reply.needs) return this.supply(reply.needs, request)
+    if (request?.resolve) return request.resolve(reply.aside)
     // Even an outdated frame is drawn: Python leaves out of later ones whatever it has sent already.
-    const request = reply.id === this.newest ? this.inFlight : null
-    if (request) this.inFlight = null
+    if (request && !reply.preparing) this.inFlight = null
     this.onReply(reply, request)
     this.advance()
   }

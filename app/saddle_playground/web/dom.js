@@ -12,7 +12,7 @@ export function h(tag, attributes = {}, ...children) {
 export const button = (label, onclick, attributes = {}) => h("button", {type: "button", onclick, ...attributes}, label)
 
 export const swatch = ({label, colour, glyph}) =>
-  h("span", {class: "swatch", "data-glyph": glyph, style: `--colour: ${colour}`}, label)
+  h("span", {class: "swatch"}, h("span", {class: "glyph", "aria-hidden": "true", "data-glyph": glyph, style: `--colour: ${colour}`}), label)
 
 // Writing only what changed spares the browser a layout during a drag.
 export function put(element, property, value) {
@@ -48,3 +48,5 @@ export function ifAllowed(use) {
     return null
   }
 }
+
+export const token = () => `${Date.now()}-${Math.random().toString(36).slice(2)}`

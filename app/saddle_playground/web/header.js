@@ -3,39 +3,43 @@ import {button, h, openDialog} from "playground/dom.js"
 import {share} from "playground/share.js"
 
 export function header(page, {labs, tour}) {
-  const tabs = labs.map(([key, title]) =>
-    button(title, () => (leave(), page.request({verb: "open", to: key})), {role: "tab", "data-lab": key}))
-  const guide = h("section", {class: "tour", "aria-label": "Tour", hidden: true})
-  const leave = () => (guide.hidden = true)
+  const tabs = labs.map(([key, title]) => button(title, () => page.leaveTour({verb: "open", to: key}), {role: "tab", "data-lab": key}))
 
-  function visit(index) {
-    const {lab, preset, title, prompt} = tour[index]
-    page.request({verb: "open", to: lab, preset})
-    const last = index === tour.length - 1
-    const next = button(last ? "Finish" : "Next", last ? leave : () => visit(index + 1), {class: "primary"})
-    guide.replaceChildren(
-      h("p", {role: "status"}, h("b", {}, `${index + 1}/${tour.length} · ${title}. `), prompt),
-      button("Back", () => visit(index - 1), {disabled: !index}),
-      next,
-      button("End tour", leave, {class: "quiet"}),
-    )
-    guide.hidden = false
-    next.focus()
+  // The same buttons serve every stop, so that the focus stays where it is.
+  const visit = stop => page.request({verb: "open", to: tour[stop].lab, preset: tour[stop].preset, stop})
+  let shown
+  const words = h("p", {role: "status"})
+  const back = button("Back", () => shown && visit(shown - 1))
+  const next = button("Next", () => (tour[shown + 1] ? visit(shown + 1) : page.leaveTour()), {class: "primary"})
+  const guide = h("section", {class: "tour", "aria-label": "Tour", hidden: true}, words, back, next, button("End tour", () => page.leaveTour(), {class: "quiet"}))
+
+  function showTour(stop) {
+    if (stop === shown) return
+    const begins = shown === undefined
+    const hadFocus = guide.matches(":focus-within")
+    shown = stop
+    guide.hidden = stop === undefined
+    if (guide.hidden) return hadFocus && start.focus()
+    words.replaceChildren(h("b", {}, `${stop + 1}/${tour.length} · ${tour[stop].title}. `), tour[stop].prompt)
+    back.ariaDisabled = !stop
+    next.textContent = tour[stop + 1] ? "Next" : "Finish"
+    if (begins) next.focus()
   }
 
   async function about() {
     const text = h("div", {class: "prose"}, "Loading…")
     openDialog(page.root, "About", text)
-    text.innerHTML = await page.conversation.aside({verb: "about"}) // the package's own about.md
+    text.innerHTML = await page.conversation.aside({verb: "about", lab: page.showing[0]}) // the package's own about.md
   }
 
   const quiet = {class: "quiet"}
+  const start = button("Tour", () => visit(0), quiet)
   const bar = h(
     "header",
     {},
     h("h1", {}, "Saddle Playground"),
     labs.length > 1 && h("div", {role: "tablist", "aria-label": "Labs"}, tabs),
-    h("div", {class: "links"}, button("Tour", () => visit(0), quiet), button("Share", () => share(page), quiet), button("About", about, quiet)),
+    h("div", {class: "links"}, start, button("Share", () => share(page), quiet), button("About", about, quiet)),
   )
-  return {elements: [bar, guide], select: lab => tabs.forEach(tab => (tab.ariaSelected = tab.dataset.lab === lab))}
+  return {elements: [bar, guide], showTour, select: lab => tabs.forEach(tab => (tab.ariaSelected = tab.dataset.lab === lab))}
 }

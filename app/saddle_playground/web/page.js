@@ -1,69 +1,106 @@
-// The playground. It owns the state, as text, and a host gives it `send` and calls `receive`.
+// The playground. It owns all that the user has set, as text. A host gives it `send` and calls `receive`.
 import {Conversation} from "playground/conversation.js"
-import {button, h, ifAllowed, put} from "playground/dom.js"
+import {button, h, put} from "playground/dom.js"
 import {header} from "playground/header.js"
+import {History} from "playground/history.js"
+import {listenToKeys} from "playground/keys.js"
 import {Playback, Sweep} from "playground/playback.js"
 import {Screen} from "playground/screen.js"
 import {deliver} from "playground/share.js"
 import {Status} from "playground/status.js"
 
-const ADDRESS_DELAY_MS = 300 // browsers throttle rapid history writes
-const STORED_UPLOAD_BYTES = 5e6
 const PATIENCE_MS = 70
+const WAITING_FOR = {load: "Reading the file…", open: "Opening the lab…"}
+
+// Back undoes a step. A drag or a typed value only changes the present one.
+const isStep = ({verb, arrival}) => !arrival && !["edit", "point", "link"].includes(verb)
+
+// `link` opened the page, `labs` has each lab's values, and `shared` the game that they share.
+// During the tour, `tour` has its stop and the session from before it.
+const newSession = link => ({link, lab: "race", labs: {}, shared: {}, tour: null})
 
 export class Page {
-  lab = "race"
-  values = {}
-  visited = {}
-  touched = []
-  uploads = {}
+  session = newSession("")
+  decided = {}
   hostNote = null
+  watchers = new Set()
 
   // A standalone page owns the window: its address, its keys and its height.
   constructor({send, standalone, publicAddress = ""}) {
     Object.assign(this, {standalone, publicAddress})
-    this.playback = new Playback(step => this.screen?.plots.forEach(plot => plot.seek(step)))
-    this.sweep = new Sweep()
+    this.history = standalone ? new History(this) : null
+    this.playback = new Playback(step => (this.screen?.plots.forEach(plot => plot.seek(step)), this.history?.changed()))
+    this.sweep = new Sweep(() => this.history?.changed())
     this.status = new Status({stop: () => this.stopWork(), resume: () => this.edit({})})
     this.notices = h("div", {class: "notices"})
-    this.root = h("div", {class: standalone ? "playground standalone" : "playground", tabindex: -1}, this.notices, this.status.element)
+    const messages = h("div", {class: "messages"}, this.status.element, this.notices)
+    this.root = h("div", {class: standalone ? "playground standalone" : "playground", tabindex: -1}, messages)
     this.conversation = new Conversation({
       send,
       context: request => this.context(request),
       onReply: (reply, request) => this.show(reply, request),
-      onChange: () => this.showStatus(),
+      onChange: () => (this.showStatus(), this.watchers.forEach(watch => watch())),
     })
-    ;(standalone ? document : this.root).addEventListener("keydown", event => this.onKey(event))
-    this.root.addEventListener("click", event => this.afterClick(event))
+    listenToKeys(this)
   }
 
   get plots() {
     return this.screen.plots
   }
 
-  start(query) {
-    const saved = this.standalone && history.state?.playground
-    if (!saved) return this.request({verb: "link", query})
-    Object.assign(this, {lab: saved.lab, touched: saved.touched})
-    this.visited = {...saved.visited}
-    for (const [lab, parts] of Object.entries(saved.uploads ?? {})) {
-      this.uploads[lab] = parts
-      for (const part of parts) this.request({verb: "upload", part, lab, values: {}})
-    }
-    this.request({verb: "restore", to: saved.lab, visited: saved.visited})
+  get values() {
+    return this.session.labs[this.session.lab] ?? {}
   }
 
-  context({verb}) {
-    const {lab, values, showing, visited, touched} = this
-    return ["open", "action"].includes(verb) ? {lab, values, showing, visited, touched} : {lab, values, showing}
+  start(query) {
+    this.travel(this.history?.arrive(), query)
+  }
+
+  // Everything, down to what Python has not answered yet and what is still being typed.
+  snapshot() {
+    const pending = this.conversation.pending.filter(request => !request.arrival).map(({since, preparing, ...request}) => request)
+    const typed = this.screen?.typed() ?? {}
+    if (Object.keys(typed).length) pending.push({verb: "edit", edits: typed})
+    return {session: this.session, view: this.view(), pending}
+  }
+
+  view() {
+    const {step} = this.playback
+    return this.conversation.pending.find(request => request.view)?.view ?? {step: step === Infinity ? null : step, sweeping: this.sweep.running}
+  }
+
+  address() {
+    if (!this.query || this.conversation.pending.some(request => request.arrival)) return null
+    const {step, sweeping} = this.view()
+    return `?${this.query.replace(/&paused=.&at_step=\d+&sweep=./, `&paused=${+(step !== null)}&at_step=${step ?? 0}&sweep=${+sweeping}`)}`
+  }
+
+  travel({session, view, pending = []} = {}, query = location.search + location.hash) {
+    this.conversation.abandon()
+    this.screen?.forgetTyping()
+    this.session = session ?? newSession(query)
+    const known = Object.keys(this.values).length
+    this.request(known ? {verb: "restore", arrival: true, view, sweeping: view.sweeping} : {verb: "link", arrival: true, query: this.session.link})
+    pending.forEach(request => this.request(request))
+  }
+
+  // A request with a session of its own goes on from that one.
+  context({verb, session = this.session}) {
+    const {lab, labs, shared} = session
+    if (verb === "part") return {}
+    const decided = Object.fromEntries(Object.entries(this.decided).flatMap(([name, {exact}]) => (exact === undefined ? [] : [[name, exact]])))
+    const here = {lab, values: labs[lab] ?? {}, showing: this.showing, decided, waiting: this.waiting}
+    return ["open", "action"].includes(verb) ? {...here, labs, shared} : here
   }
 
   receive(text) {
     this.conversation.receive(text)
   }
 
+  // A notice speaks of the move that brought it, so the next one takes it away.
   request(request) {
-    this.sweep.stop()
+    if (!isStep(request)) this.sweep.stop()
+    if (!this.hostNote) this.notify([])
     this.conversation.request(request)
   }
 
@@ -71,36 +108,84 @@ export class Page {
     this.request({verb: "edit", edits})
   }
 
-  upload(parts) {
-    this.uploading = parts
-    for (const part of parts) this.request({verb: "upload", part})
+  reset() {
+    this.request({verb: "reset", query: this.session.link})
+  }
+
+  // Leaving the tour gives back what the user had before it, in the theme of now.
+  leaveTour(request = {verb: "restore"}) {
+    if (!this.session.tour) return this.request(request)
+    const {session, view} = this.session.tour.before
+    const values = {...session.labs[session.lab], theme: this.values.theme}
+    const resumed = request.verb === "restore" && {view, sweeping: view.sweeping}
+    this.request({...request, ...resumed, session: {...session, labs: {...session.labs, [session.lab]: values}}})
   }
 
   stopWork() {
-    this.conversation.aside({verb: "stop"})
+    this.conversation.stop()
     this.work = {text: "Stopped.", stopped: true, resumable: true}
     this.showStatus()
   }
 
+  // A picture made beforehand, to look at until Python answers.
+  preview(reply) {
+    this.show(reply, {verb: "link", outdated: true})
+  }
+
   show(reply, request) {
-    if (reply.failure) {
-      this.work = null
-      if (!this.screen && request?.query !== "") this.request({verb: "link", query: ""}) // anything but a blank page
-      return this.notify([reply.failure])
+    if (reply.failure) return this.showFailure(reply.failure, request)
+    if (reply.values) this.adopt(reply, request)
+    if (!reply.preparing) {
+      this.decided = reply.decided
+      this.screen.showFrame(reply, name => this.conversation.isEditing(name))
+      this.slideLegend = reply.slideLegend ?? this.slideLegend
+      if (reply.steps !== undefined) this.playback.setLength(reply.steps)
     }
-    if (reply.page) this.build(reply)
-    if (reply.values) this.showState(reply, request)
-    this.screen.showFrame(reply)
-    this.slideLegend = reply.slideLegend ?? this.slideLegend
-    if (reply.steps !== undefined) this.playback.setLength(reply.steps)
-    if (reply.values?.paused === "1" && ["link", undefined].includes(request?.verb)) this.playback.jump(0)
     if (!this.work?.stopped || reply.values || !reply.progress) this.work = reply.progress && {...reply.progress, stoppable: true}
   }
 
+  showFailure(cause, request) {
+    this.work = null
+    this.sweep.stop()
+    if (this.screen) this.screen.revert()
+    else if (request?.query !== "") this.conversation.request({verb: "link", query: ""}) // anything but a blank page
+    this.notify([`That did not work, so ${request ? "nothing has changed" : "the faded parts are out of date"}: ${cause}`])
+  }
+
+  adopt(reply, request) {
+    const {lab, values, shared, query, parameters, waiting} = reply
+    const before = {session: this.session, view: this.view(), pending: []}
+    const address = this.address()
+    const afresh = lab !== this.showing?.[0] || !["edit", "point", "action", "load"].includes(request.verb)
+    if (isStep(request)) this.sweep.stop()
+    if (reply.page) this.build(reply)
+    this.root.classList.toggle("embed", values.embed === "1")
+    this.screen.showState(reply, request, afresh)
+    const linked = ["link", "reset"].includes(request.verb) && values.paused === "1"
+    if (afresh) this.playback.place(linked ? Number(values.at_step) : (request.view?.step ?? null))
+    if (request.outdated) return
+
+    const from = request.session ?? this.session
+    const tour = request.stop === undefined ? from.tour : {stop: request.stop, before: from.tour?.before ?? before}
+    this.session = {...from, lab, labs: {...from.labs, [lab]: values}, shared: {...from.shared, ...shared}, tour}
+    Object.assign(this, {query, parameters, waiting})
+    this.header.showTour(tour?.stop)
+    if (reply.notices.length) this.notify(reply.notices)
+    if (reply.output) deliver(this, reply.output)
+    if (reply.sweep && !this.conversation.queue.length) this.startSweep(...reply.sweep)
+    if (isStep(request) && JSON.stringify(this.session) !== JSON.stringify(before.session)) this.history?.push(before, address)
+    else this.history?.changed()
+  }
+
+  startSweep(name, from, to) {
+    this.sweep.run(this.screen.controls.get(name).field, from, to, edits => {
+      if (!this.conversation.inFlight) this.conversation.request({verb: "edit", edits})
+    })
+  }
+
   build({page: layout, figures, lab, values}) {
-    const drawerWasOpen = lab === this.lab && this.screen?.drawer.hidden === false
+    const drawerWasOpen = lab === this.showing?.[0] && !this.screen.drawer.hidden
     this.screen?.remove()
-    this.playback.reset()
     if (!this.header) this.root.prepend(...(this.header = header(this, layout)).elements)
     this.header.select(lab)
     this.layout = layout
@@ -108,56 +193,15 @@ export class Page {
     this.root.dataset.theme = values.theme
     this.screen = new Screen(this, layout, JSON.parse(figures))
     this.screen.openDrawer(drawerWasOpen)
+    this.plots.forEach(plot => plot.seek(this.playback.step))
     this.root.append(this.screen.element)
   }
 
-  showState(reply, request) {
-    const {lab, values, query, parameters} = reply
-    Object.assign(this, {lab, values, query, parameters})
-    this.visited[lab] = values
-    if (reply.touched) this.touched = [...this.touched.filter(other => other !== lab), lab]
-    if (request?.part?.last && request.part === this.uploading?.at(-1) && !reply.errors[request.part.field]) {
-      this.uploads[lab] = this.uploading
-    }
-    this.root.classList.toggle("embed", values.embed === "1")
-    this.screen.showState(reply, request, name => this.conversation.isEditing(name))
-    const afresh = ["preset", "open"].includes(request?.verb)
-    if (reply.notices.length || afresh) this.notify(reply.notices)
-    if (afresh) this.playback.reset()
-    if (reply.output) deliver(this, reply.output)
-    if (reply.sweep && !this.conversation.queue.length) {
-      const [name, from, to] = reply.sweep
-      this.sweep.run(this.screen.controls.get(name).field, from, to, edits => {
-        if (!this.conversation.inFlight) this.conversation.request({verb: "edit", edits})
-      })
-    }
-    if (request) this.addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_DELAY_MS)
-  }
-
-  // History's own state carries what a link cannot over a reload: other labs, long texts and uploads.
-  writeAddress(uploads = this.smallUpload()) {
-    clearTimeout(this.addressTimer)
-    this.addressTimer = null
-    const playground = {lab: this.lab, visited: this.visited, touched: this.touched, uploads}
-    if (this.standalone && this.query) ifAllowed(() => history.replaceState({playground}, "", `?${this.query}`))
-  }
-
-  // Only this much can be stored after every move without slowing a drag.
-  smallUpload() {
-    const parts = this.uploads[this.lab]
-    return parts?.[0].size < STORED_UPLOAD_BYTES ? {[this.lab]: parts} : {}
-  }
-
-  reload() {
-    this.writeAddress()
-    this.writeAddress(this.uploads) // which a browser may find too large
-    location.reload()
-  }
-
   notify(texts) {
+    if (!texts.length && !this.notices.firstChild) return
     const dismiss = button("Dismiss", () => this.notify([]), {class: "quiet"})
     const list = h("div", {}, texts.map(text => h("p", {role: "alert"}, text)))
-    this.notices.replaceChildren(texts.length ? h("div", {class: "notice"}, list, dismiss) : "")
+    this.notices.replaceChildren(...(texts.length ? [h("div", {class: "notice"}, list, dismiss)] : []))
   }
 
   setHostNote(note) {
@@ -168,38 +212,14 @@ export class Page {
   showStatus() {
     const {inFlight} = this.conversation
     put(this.root, "ariaBusy", String(Boolean(inFlight || (this.work && !this.work.stopped))))
+    put(this.root.dataset, "answered", String(!inFlight))
     this.status.show(this.hostNote ?? this.work)
     clearTimeout(this.patienceTimer)
     if (!inFlight || this.hostNote || this.work) return
     // Timed from when the request left, however many moves have queued behind it.
     inFlight.since ??= performance.now()
-    const text = inFlight.verb === "upload" ? "Reading the file…" : inFlight.verb === "open" ? "Opening the lab…" : "Working…"
     const left = inFlight.since + PATIENCE_MS - performance.now()
     if (left > 0) this.patienceTimer = setTimeout(() => this.showStatus(), left + 1)
-    else this.status.show({text})
-  }
-
-  // A button that was clicked must not keep the space bar, which should then play.
-  afterClick({detail: clicks}) {
-    const focused = this.root.getRootNode().activeElement
-    if (clicks && focused?.matches("button:not(dialog *)")) this.root.focus({preventScroll: true})
-  }
-
-  onKey(event) {
-    if (!this.standalone) event.stopPropagation() // a notebook has its own uses for these keys
-    const target = event.composedPath()[0]
-    const typing = target.matches?.("input[type=text], textarea, select, dialog *")
-    if (typing || event.ctrlKey || event.metaKey || event.altKey || !this.screen) return
-    const ownsSpace = target.matches?.("button, input:not([type=range])")
-    const ownsArrows = target.matches?.("input, .scroller")
-    const {playback, screen} = this
-    const key = {" ": ownsSpace || "k", ArrowRight: ownsArrows || ".", ArrowLeft: ownsArrows || ","}[event.key] ?? event.key.toLowerCase()
-    const plays = !screen.parts.playback.hidden && playback.steps
-    if (key === "k" && plays) playback.toggle()
-    else if ((key === "." || key === ",") && plays) playback.nudge(key === "." ? 1 : -1)
-    else if (/^[1-9]$/.test(key) && !screen.parts.presets.hidden) screen.presets[key - 1]?.click()
-    else if (key === "escape") screen.openDrawer(false)
-    else return
-    event.preventDefault()
+    else this.status.show({text: WAITING_FOR[inFlight.verb] ?? "Working…"})
   }
 }

@@ -78,14 +78,16 @@ export class Playback extends Animation {
     this.seek(step)
   }
 
-  reset() {
+  // At a step of a run whose length may not be known yet or, given null, at rest.
+  place(step) {
+    if (step !== null) this.steps = 0
+    this.details.hidden = step === null
     this.stop()
-    this.details.hidden = true
-    if (this.step !== Infinity) this.seek(Infinity)
+    if ((step ?? Infinity) !== this.step) this.seek(step ?? Infinity)
   }
 
   seek(step) {
-    this.step = step < this.steps ? step : Infinity
+    this.step = step < this.steps || !this.steps ? step : Infinity
     this.onSeek(this.step)
     this.render()
   }
@@ -93,6 +95,7 @@ export class Playback extends Animation {
   render() {
     const shown = Math.min(this.step, this.steps)
     put(this.play, "textContent", this.running ? "Pause" : "Play")
+    put(this.element, "inert", !this.steps)
     put(this.play, "hidden", !this.steps)
     put(this.count, "textContent", `${shown} / ${this.steps}`)
     put(this.scrubber, "value", String(shown))
@@ -103,7 +106,13 @@ export class Playback extends Animation {
 export class Sweep extends Animation {
   element = button("Stop the sweep", () => this.stop(), {hidden: true, class: "quiet"})
 
+  constructor(onChange) {
+    super()
+    this.onChange = onChange
+  }
+
   run(field, from, to, edit) {
+    this.resume = () => this.run(field, from, to, edit)
     this.start(seconds => {
       const there = (1 - Math.cos((2 * Math.PI * seconds) / SWEEP_SECONDS)) / 2
       edit({[field.name]: sliderText(from + (to - from) * there, field)})
@@ -111,6 +120,7 @@ export class Sweep extends Animation {
   }
 
   render() {
+    if (this.element.hidden === this.running) this.onChange()
     put(this.element, "hidden", !this.running)
   }
 }

@@ -74,8 +74,8 @@ export class Plot {
     const {model, frame, canvas_view: canvases, repainted} = this.view
     for (const renderer of model.renderers) if (renderer.glyph?.type !== "Image") renderer.level = "overlay"
     repainted.connect(() => {
-      const {left, top, width, height} = frame.bbox
-      put(canvases.overlays.el.style, "clipPath", `xywh(${left}px ${top}px ${width}px ${height}px)`)
+      const {left, top, right, bottom} = frame.bbox
+      put(canvases.overlays.el.style, "clipPath", `polygon(${left}px ${top}px, ${right}px ${top}px, ${right}px ${bottom}px, ${left}px ${bottom}px)`)
       this.placeHandle?.()
     })
   }

@@ -24,6 +24,7 @@ export class Screen {
     this.parts = {
       presets: h("div", {class: "presets"}, presets(true)),
       playback: page.playback.element,
+      reset: button("Reset", () => page.reset(), {class: "quiet reset", title: "Puts this lab back as the page first showed it."}),
       more: button("More", () => this.openDrawer(this.drawer.hidden), {class: "more", "aria-expanded": "false"}),
       controls: h("div", {class: "controls"}, layout.controls.map(control)),
       caption: h("p", {class: "caption"}),
@@ -34,7 +35,7 @@ export class Screen {
       "div",
       {class: "screen"},
       h("main", {},
-        h("div", {class: "toolbar"}, parts.presets, parts.playback, page.sweep.element, parts.more),
+        h("div", {class: "toolbar"}, parts.presets, parts.playback, page.sweep.element, parts.reset, parts.more),
         parts.controls,
         h("div", {class: "story"}, parts.caption, legend),
         h("div", {class: "plots"}, [...this.plots.values()].map(plot => plot.element)),
@@ -63,21 +64,34 @@ export class Screen {
     shown.forEach(plot => plot.reveal())
   }
 
-  showState({controls, errors, hidden}, request, isEditing) {
-    const fresh = ["preset", "open"].includes(request?.verb)
+  showState({controls, errors, hidden}, request, afresh) {
     for (const [name, control] of this.controls) {
-      const edited = fresh || name in (request?.edits ?? {}) || name === request?.part?.field
-      if (!isEditing(name)) control.show(controls[name], errors[name], edited)
+      control.update(controls[name], errors[name], request.edits?.[name], afresh || name === request.load?.field)
       if (errors[name] && this.drawer.contains(control.element) && !this.parts.more.hidden) this.openDrawer(true)
     }
     this.hide(hidden)
   }
 
-  showFrame({patches, hints, caption, legend, tables, steps, progress}) {
+  // The controls show the values that are in use again.
+  revert() {
+    this.controls.forEach((control, name) => control.show(this.page.decided[name]))
+  }
+
+  typed() {
+    const active = [...this.controls].filter(([, {input}]) => input.typing?.active)
+    return Object.fromEntries(active.map(([name, {input}]) => [name, input.typing.element.value]))
+  }
+
+  forgetTyping() {
+    for (const {input} of this.controls.values()) if (input.typing) input.typing.active = false
+  }
+
+  showFrame({patches, hints, caption, legend, tables, steps, stale, decided}, isEditing) {
+    this.controls.forEach((control, name) => isEditing(name) || control.show(decided[name]))
     for (const [plot, name, patch] of patches) this.plots.get(plot).patch(name, patch)
     for (const [plot, hint] of Object.entries(hints)) this.plots.get(plot).setHint(hint)
     this.plots.forEach(plot => plot.paint())
-    this.dim(progress?.stale ?? [])
+    this.dim(stale)
     if (caption) {
       put(this.parts.caption, "textContent", caption.text)
       for (const preset of this.presets) put(preset, "ariaPressed", String(preset.dataset.preset === caption.preset))
@@ -93,6 +107,7 @@ export class Screen {
   }
 
   remove() {
+    this.forgetTyping()
     this.plots.forEach(plot => plot.remove())
     this.element.remove()
   }

@@ -1,6 +1,6 @@
 // The Share dialog, and ways to hand text and files over that survive a sandbox.
 import {choices} from "playground/controls.js"
-import {button, h, ifAllowed, openDialog} from "playground/dom.js"
+import {button, h, ifAllowed, openDialog, whenChanged} from "playground/dom.js"
 
 const ADDRESS_KEY = "saddle-playground public address"
 
@@ -16,47 +16,77 @@ function copyable(label, rows) {
       status.textContent = "This page may not copy for you. The text is selected: press Ctrl+C or ⌘C."
     }
   }
-  const head = h("div", {class: "line"}, h("b", {}, label), status, button("Copy", copy, {"aria-label": `Copy ${label}`}))
-  return {area, copy, element: h("div", {class: "stack"}, head, area), set: text => ((area.value = text), (status.textContent = ""))}
+  const copier = button("Copy", copy, {"aria-label": `Copy ${label}`})
+  const head = h("div", {class: "line"}, h("b", {}, label), status, copier)
+  return {area, copy, element: h("div", {class: "stack"}, head, area), set: text => ((area.value = text), (copier.disabled = !text), (status.textContent = ""))}
 }
 
+// The link follows the page: it is blank while Python has something to answer, and made again afterwards.
 export function share(page) {
+  const {playback, sweep, conversation} = page
   const here = location.origin + location.pathname
   // Sites under one origin share their storage, so each remembers under its own path.
   const key = `${ADDRESS_KEY} ${location.pathname}`
   const remembered = ifAllowed(() => localStorage.getItem(key))
   const address = h("input", {type: "text", value: remembered || page.publicAddress || here, oninput: () => refresh(true)})
-  const [embed, paused] = ["embed", "paused"].map(name => h("input", {type: "checkbox", checked: page.values[name] === "1", onchange: () => refresh()}))
-  let hide = page.values.hide
-  const ticks = choices({label: "Hide", options: page.layout.hideable}, {edit: text => ((hide = text), refresh())})
-  ticks.show({text: hide})
+  const chosen = {}
+  const choose = edits => (Object.assign(chosen, edits), refresh())
+  const flags = Object.fromEntries(["embed", "paused", "sweep"].map(name => {
+    const box = h("input", {type: "checkbox", onchange: () => choose({[name]: String(+box.checked)})})
+    const words = h("span")
+    return [name, {box, words, element: h("label", {class: "tick"}, box, words)}]
+  }))
+  const hideable = h("div")
+  let ticks
+  const offer = whenChanged(options => hideable.replaceChildren(...(ticks = choices({label: "Hide", options}, {edit: hide => choose({hide})})).parts))
   const [link, snippet] = [copyable("Link", 3), copyable("Embed snippet", 3)]
   const warning = h("div")
 
-  let newest = 0
+  let [newest, wasSweeping] = [0, false]
   async function refresh(typed = false) {
     const asked = ++newest
-    const request = {verb: "share", address: address.value || here, hide, embed: String(embed.checked), paused: String(paused.checked)}
-    const made = await page.conversation.aside(request)
-    if (asked !== newest) return
+    wasSweeping ||= sweep.running
+    sweep.stop()
+    playback.stop()
+    const step = playback.step === Infinity ? null : playback.step
+    const {hide = "", embed} = page.values
+    const edits = {hide, embed, paused: String(+(step !== null)), at_step: String(step ?? 0), sweep: String(+wasSweeping), ...chosen}
+    offer(page.layout.hideable)
+    ticks.show({text: edits.hide})
+    const words = {
+      embed: "Drop the page's frame, for embedding",
+      paused: playback.steps && `Open at step ${edits.at_step}, ready to play`,
+      sweep: wasSweeping && "Keep the slider sweeping",
+    }
+    for (const [name, flag] of Object.entries(flags)) {
+      flag.box.checked = edits[name] === "1"
+      flag.words.textContent = words[name] || ""
+      flag.element.hidden = !words[name]
+    }
+    for (const box of [link, snippet]) box.set("")
+    const made = !conversation.pending.length && (await conversation.aside({verb: "share", address: address.value || here, edits}))
+    if (!made || asked !== newest) return
     link.set(made.link)
     snippet.set(made.snippet)
     warning.replaceChildren(made.warning && h("p", {role: "alert", class: "notice"}, made.warning))
     if (typed && made.link) ifAllowed(() => localStorage.setItem(key, address.value))
   }
 
-  openDialog(
+  const dialog = openDialog(
     page.root,
     "Share",
     h("label", {class: "stack"}, h("b", {}, "Public address of this site"), address),
     warning,
-    h("div", {class: "stack"}, h("b", {}, "Hide for a lesson"), ticks.parts),
-    h("label", {class: "tick"}, embed, "Drop the page's frame, for embedding"),
-    page.playback.steps > 0 && h("label", {class: "tick"}, paused, "Open at step 0, ready to play"),
+    h("div", {class: "stack"}, h("b", {}, "Hide for a lesson"), hideable),
+    ...Object.values(flags).map(flag => flag.element),
     link.element,
     snippet.element,
   )
-  refresh()
+  const follow = whenChanged(() => refresh())
+  const watch = () => follow([page.query, conversation.pending.length, playback.steps])
+  page.watchers.add(watch)
+  dialog.addEventListener("close", () => (page.watchers.delete(watch), wasSweeping && sweep.resume()))
+  watch()
 }
 
 function showText(page, title, text, note) {

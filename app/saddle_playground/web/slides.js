@@ -15,7 +15,7 @@ export function slideControls(page) {
     const plot = page.plots.get(select.value)
     try {
       const [extension, blob] = await make(page, plot, target)
-      download(page, `${page.lab}-${select.value}.${extension}`, blob)
+      download(page, `${page.session.lab}-${select.value}.${extension}`, blob)
     } catch (error) {
       page.notify([`This browser could not make the file: ${error.message}`])
     }

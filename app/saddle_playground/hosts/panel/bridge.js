@@ -5,22 +5,22 @@ const RETRY_MS = 1500
 
 export function render({model}) {
   const {standalone, public_address: publicAddress} = model
-  const page = new Page({send: text => model.send_msg(text), standalone, publicAddress})
+  const page = new Page({send: text => page.hostNote || model.send_msg(text), standalone, publicAddress})
   model.on("msg:custom", message => (typeof message === "string" ? page.receive(message) : page.edit(message)))
   model.on("remove", () => (page.sweep.stop(), page.playback.stop(), page.screen?.remove()))
   model.document.on_event("connection_lost", () => recover(page))
-  page.start(standalone ? location.search : model.query)
+  page.start(standalone ? location.search + location.hash : model.query)
   return page.root
 }
 
 // A lost session cannot be resumed, but the browser holds the whole state, so a new one is as good.
 async function recover(page) {
-  const advice = page.standalone ? "The page will come back as it is." : "Reload the page."
+  const advice = page.standalone ? "The page will come back as it is, with whatever you set meanwhile." : "Reload the page."
   page.setHostNote({text: `The server is out of reach. ${advice}`})
   while (page.standalone) {
     await new Promise(resolve => setTimeout(resolve, RETRY_MS))
     const options = {cache: "no-store", method: "HEAD", signal: AbortSignal.timeout(5000)}
     const answer = await fetch(new URL("static/js/bokeh.min.js", location.href), options).catch(() => null)
-    if (answer?.ok) return page.reload()
+    if (answer?.ok) return location.reload()
   }
 }

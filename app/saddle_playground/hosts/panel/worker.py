@@ -1,14 +1,16 @@
 """Runs a visit's requests off the event loop, so that one visitor's long work never freezes another's."""
 
 import asyncio
+import logging
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from threadpoolctl import threadpool_limits
+from tornado.websocket import WebSocketClosedError
 
-from saddle_playground.hosts.visit import Request, destination
+from saddle_playground.hosts.protocol import Request, destination
 from saddle_playground.hosts.wire import Reply
 from saddle_playground.hosts.worker import Step
 
@@ -26,6 +28,12 @@ def share_the_processor() -> None:
     threadpool_limits(1)
     # A drag gives up the GIL many times, and would wait 5 ms behind long work to get it back each time.
     sys.setswitchinterval(0.0002)
+    logging.getLogger("asyncio").addFilter(_is_a_fault)
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A reply to a visitor who has just closed the page is not."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 class Threads:

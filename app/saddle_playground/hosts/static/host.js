@@ -12,7 +12,7 @@ const preview = decode(previews[Object.hasOwn(previews, asked.get("theme")) ? as
 for (const name of ["embed", "paused"]) if (asked.get(name) === "1") preview.values[name] = "1"
 preview.hidden.push(...(asked.get("hide")?.split(",") ?? []))
 const differs = [...asked].some(([name, text]) => name !== "hide" && (preview.values[name] ?? text) !== text)
-page.show(preview, null)
+page.preview(preview)
 if (differs) page.screen.dim(["table", "caption", ...page.plots.keys()])
 const text = differs ? "Loading Python. The faded picture is not your link's yet…" : "Loading Python, so that the sliders come alive…"
 page.setHostNote({text, fraction: 0})
@@ -31,4 +31,4 @@ function onMessage({data: {fraction, failure, reply}}) {
 }
 worker.onmessage = onMessage
 early.forEach(onMessage)
-page.start(location.search)
+page.start(location.search + location.hash)

@@ -1,8 +1,9 @@
 """The Frontier lab, put together."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import takewhile
 
 import saddle_engine as se
 from saddle_playground.framework.formatting import number, rate
@@ -13,15 +14,15 @@ from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.actions import race_this
 from saddle_playground.labs.shared.games import settle_game
-from saddle_playground.labs.shared.matrix_state import GAME_CONTROLS
-from saddle_playground.labs.shared.state import TARGET_RATE
+from saddle_playground.labs.shared.matrix_state import GAME_CONTROLS, GAME_FIELDS
+from saddle_playground.labs.shared.state import TARGET_RATE, parameter_fields
 from saddle_playground.labs.shared.table import settings
 
 from . import plot_data
 from .exports import as_csv
 from .presets import PRESETS
-from .results import CERTIFIED, MethodResult, Results
-from .state import FrontierState, parameter_fields, state_for
+from .results import CERTIFIED, Results
+from .state import FrontierState, state_for
 from .table import caption, table
 
 MAPS = ("rates", "robustness")
@@ -38,13 +39,13 @@ def build(registry: Registry) -> Lab[FrontierState, Results]:
         )
 
     return Lab(
-        family="quadratic games",
+        shares=GAME_FIELDS,
         state=state_for(registry),
         frames=partial(_frames, registry),
         settle=partial(_settle, registry),
         presets=PRESETS,
         opening=PRESETS[0],
-        controls=["rate", "method", "coupling", "curvature", "certificate", "race"],
+        controls=["rate", "method", "coupling", "curvature", "certificate", "race", "risk"],
         more={
             "Game": GAME_CONTROLS,
             "Compare": ["methods", "per_gradient"],
@@ -65,13 +66,16 @@ def build(registry: Registry) -> Lab[FrontierState, Results]:
             "race": Action(
                 label="Race this",
                 help="Runs the chosen method's present parameters in the race.",
-                run=lambda state: _race(results := Results(registry, state), results.chosen),
+                run=partial(_hand_over, registry, race_this),
+            ),
+            "risk": Action(
+                label="See its risk",
+                help="Takes the game and the chosen method's present parameters to the Risk lab.",
+                run=partial(_hand_over, registry, _to_risk),
             ),
             "race_certified": Action(
                 label="Race the certified parameters",
-                run=lambda state: _race(
-                    results := Results(registry, state), results.certified or results.chosen
-                ),
+                run=partial(_hand_over, registry, race_this, certified=True),
                 shown=lambda state: state.certificate,
             ),
             "csv": Action(
@@ -100,12 +104,14 @@ def _stale(results: Results) -> list[str]:
 
 def _frame(results: Results, progress: se.Progress | None = None) -> Frame[Results]:
     placed = not any(row.pending for row in results.listed)
+    design = results.present() if results.state.designs else None
     legend = [row.style for row in results.rows.values()]
     return Frame(
         plots={"frontier": plot_data.frontier(results), **plot_data.maps(results)},
         hints=dict(zip(MAPS, _hints(results), strict=True)),
         legend=legend + [Style(CERTIFIED.label, marker="dashed")] * results.state.certificate,
         tables=[table(results)] if placed else None,
+        decided=results.registry.values(design) if design else {},
         caption=caption(results) if placed else None,
         results=results,
         steps=0,
@@ -168,15 +174,26 @@ def _read_map(registry: Registry, state: FrontierState, x: float, y: float) -> s
     return f"{settings(method)}\nρ = {rate(point.rho)}{' per gradient' * state.per_gradient}, {outcome}"
 
 
-def _race(results: Results, row: MethodResult) -> se.Work[Outcome]:
-    for progress in results.work():
-        if not row.pending:
-            break
-        yield progress
-    by_hand = row is results.chosen and not results.state.designs
-    if method := results.present() if by_hand else row.setting and row.setting.method:
-        return race_this(results.registry, results.state, method)
-    return Outcome(notice=f"{row.style.label} has nothing to race ({row.obstacle}).")
+def _hand_over(
+    registry: Registry,
+    hand_over: Callable[[Registry, FrontierState, se.Method], Outcome],
+    state: FrontierState,
+    *,
+    certified: bool = False,
+) -> se.Work[Outcome]:
+    if not (state.designs or certified):
+        return hand_over(registry, state, registry.method(state.method, state))
+    results = Results(registry, state)
+    row = results.certified if certified and results.certified else results.chosen
+    yield from takewhile(lambda _: row.pending, results.work())
+    if not row.setting:
+        return Outcome(notice=f"{row.style.label} has no parameters to take along ({row.obstacle}).")
+    return hand_over(registry, state, row.setting.method)
+
+
+def _to_risk(registry: Registry, state: FrontierState, method: se.Method) -> Outcome:
+    game = {name: getattr(state, name) for name in GAME_FIELDS}
+    return Outcome(lab="risk", values=game | registry.values(method) | {"method": method.key})
 
 
 def _save(results: Results) -> se.Work[Outcome]:

@@ -6,7 +6,7 @@ from saddle_playground.framework.fields import Choice, Flag
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import declare
 from saddle_playground.labs.shared.matrix_state import MatrixState, with_one_method
-from saddle_playground.labs.shared.state import TARGET_RATE
+from saddle_playground.labs.shared.state import TARGET_RATE, parameter_fields
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,15 +37,6 @@ class FrontierState(MatrixState):
         return self.tuning == "quietest"
 
 
-def parameter_fields(registry: Registry) -> list[str]:
-    """Those that design decides."""
-    return ["stepsize", "momentum", "dual_stepsize", *registry.sliders]
-
-
 def state_for(registry: Registry) -> type[FrontierState]:
     state = with_one_method(registry, FrontierState)
-    dimmed = {
-        name: declare(getattr(state, name), replace(state.fields()[name], idle=lambda state: state.designs))
-        for name in parameter_fields(registry)
-    }
-    return state.extended(dimmed)
+    return state.dimmed(parameter_fields(registry), lambda state, name: state.designs)

@@ -5,12 +5,13 @@ from functools import lru_cache, partial
 from urllib.parse import parse_qsl, urlencode
 
 from saddle_playground.framework.frame import Frame
-from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
+from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import Refusal
 from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
 from saddle_playground.labs.shared.plot_data import frontier
 from saddle_playground.labs.shared.results import Results
+from saddle_playground.labs.shared.state import parameter_fields
 
 from . import plot_data
 from .exports import as_csv, as_python
@@ -27,10 +28,12 @@ INTRODUCTION = (
 
 def build(registry: Registry) -> Lab[RaceState, Results]:
     return Lab(
-        family="quadratic games",
-        state=registry.extend(RaceState),
+        shares=("coupling", "curvature"),
+        state=registry.extend(RaceState).dimmed(
+            parameter_fields(registry), lambda state, name: name in _tuned_fields(registry, state)
+        ),
         frames=partial(_frames, registry),
-        settle=_settle,
+        settle=partial(_settle, registry),
         presets=PRESETS,
         controls=["coupling", "curvature", "stepsize", "momentum", "noise", *registry.sliders],
         more={
@@ -97,10 +100,29 @@ def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
         hints=_hints(state),
         legend=[entry.style for entry in results.values()],
         tables=[table(state, results)],
+        decided=_decided(registry, state, results),
         caption=INTRODUCTION,
         results=results,
         steps=state.steps,
     )
+
+
+def _tuned_fields(registry: Registry, state: RaceState) -> set[str]:
+    """Design sets all of a method's parameters, and the fastest setting its first."""
+    kinds = {key: registry.kinds[key] for key in state.methods if state.tuning != "shared"}
+    return {
+        registry.field_name(key, name)
+        for key, kind in kinds.items()
+        for name in (kind.declarations() if state.tuning == "quietest" else list(kind.parameters())[:1])
+    }
+
+
+def _decided(registry: Registry, state: RaceState, results: Results) -> Values:
+    settings = [registry.values(entry.method) for entry in results.values()]
+    found = {
+        name: {each[name] for each in settings if name in each} for name in _tuned_fields(registry, state)
+    }
+    return {name: values.pop() if len(values) == 1 else "tuned" for name, values in found.items() if values}
 
 
 def _hints(state: RaceState) -> dict[str, str]:
@@ -111,11 +133,10 @@ def _hints(state: RaceState) -> dict[str, str]:
     }
 
 
-def _settle(state: RaceState, edited: Collection[str]) -> RaceState:
+def _settle(registry: Registry, state: RaceState, edited: Collection[str]) -> RaceState:
     if state.ghost:
         _pinned_state(state)
-    decided = {"shared": [], "fastest": ["stepsize"], "quietest": ["stepsize", "momentum"]}[state.tuning]
-    if "tuning" not in edited and any(name in edited for name in decided):
+    if "tuning" not in edited and any(name in edited for name in _tuned_fields(registry, state)):
         return state.replace(tuning="shared")
     return state
 

@@ -13,7 +13,7 @@ from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.actions import NEW_NOISE, race_this
 from saddle_playground.labs.shared.games import settle_game
-from saddle_playground.labs.shared.matrix_state import GAME_CONTROLS, with_one_method
+from saddle_playground.labs.shared.matrix_state import GAME_FIELDS, with_one_method
 
 from . import plot_data, table
 from .presets import PRESETS
@@ -28,7 +28,7 @@ def build(registry: Registry) -> Lab[RiskState, Results]:
         return state.view == "design"
 
     return Lab(
-        family="quadratic games",
+        shares=GAME_FIELDS,
         state=with_one_method(registry, RiskState),
         frames=partial(_frames, registry),
         settle=_settle,
@@ -38,7 +38,7 @@ def build(registry: Registry) -> Lab[RiskState, Results]:
         more={
             "Risk": ["view", "stationary", "use_safest", "race"],
             "Method": ["momentum", "dual_stepsize", *registry.sliders],
-            "Game": ["coupling", "curvature", *GAME_CONTROLS],
+            "Game": GAME_FIELDS,
             "Runs": ["noise", "runs", "steps", "x0", "y0", "seed", "new_noise"],
         },
         plots={
@@ -163,6 +163,8 @@ def _use_safest(registry: Registry, state: RiskState) -> se.Work[Outcome]:
 
 def _race(registry: Registry, state: RiskState) -> Outcome:
     outcome = race_this(registry, state, registry.method(state.method, state))
+    run = {name: getattr(state, name) for name in ("noise", "seed", "x0", "y0")} | {"steps": state.horizon}
+    outcome = replace(outcome, values={**outcome.values, **run})
     if state.distribution == "gaussian":
         return outcome
     return replace(outcome, notice=f"{outcome.notice} The race's noise is Gaussian.".lstrip())

@@ -82,6 +82,7 @@ PRESETS: tuple[Preset[RiskState, Results], ...] = (
         caption="With a fixed budget of steps, the fastest setting is too noisy and the quietest too slow. "
         "The least risk lies between them, at the star.",
         holds=_safest_lies_between,
+        keeps_game=lambda state: state.game == "own",
     ),
     Preset(
         label="Many dimensions",

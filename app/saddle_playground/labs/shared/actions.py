@@ -1,6 +1,7 @@
 """Buttons and pointer moves that several labs offer."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import saddle_engine as se
@@ -21,20 +22,19 @@ def round_to_view(coordinate: float, other: float) -> float:
     return round(coordinate, 2 - int(math.log10(max(abs(coordinate), abs(other), 1))))
 
 
-RACE_FIELDS = ("coupling", "curvature", "noise", "seed", "x0", "y0", "steps")
-"""Sent outright, because a lab that is still on its opening preset shares nothing with its family."""
-
-
 def race_this(registry: Registry, state: MatrixState, method: se.Method) -> Outcome:
     """Go to the race with this method's parameters. The race is scalar, and takes the strongest coupling."""
-    methods = registry.in_order(*state.methods, method.key)
-    values = {name: getattr(state, name) for name in RACE_FIELDS} | registry.values(method)
-    values |= {"tuning": "shared", "methods": methods}
+    values = registry.values(method) | {
+        "tuning": "shared",
+        "coupling": state.coupling,
+        "curvature": state.curvature,
+    }
+    outcome = Outcome(lab="race", values=values, ticks={"methods": method.key})
     if state.game == "scalar":
-        return Outcome(lab="race", values=values)
+        return outcome
     coupling = float(f"{game_of(state).singular_values[0]:.12g}")
     notice = (
         f"The race is scalar, so of {describe_game(state)} it runs only the strongest coupling, "
         f"b = {number(coupling)}, with μ = {number(state.curvature)}. Its ρ and J will differ."
     )
-    return Outcome(lab="race", values=values | {"coupling": coupling}, notice=notice)
+    return replace(outcome, values=values | {"coupling": coupling}, notice=notice)

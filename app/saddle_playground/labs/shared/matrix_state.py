@@ -2,24 +2,41 @@
 
 import dataclasses
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from saddle_playground.framework.fields import Choice, Number, Text
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import declare
-from saddle_playground.parsing.matrices import LONGEST_SIDE, LONGEST_TEXT
+from saddle_playground.parsing.matrices import LONGEST_SIDE, LONGEST_TEXT, read_matrix
 
 from .state import GameState
 
 GAME_CONTROLS = ("game", "dimension", "condition", "dual_curvature", "k", "p", "q")
 """For a section under More. Coupling and Curvature are the lab's to place."""
+GAME_FIELDS = ("coupling", "curvature", *GAME_CONTROLS)
 
 
-def _optional_matrix(name: str, term: str) -> Text:
-    return Text(
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Matrix(Text):
+    longest: int = LONGEST_TEXT
+    kept: bool = True
+
+    def in_link(self, text: str) -> str:
+        return _without_padding(text) if len(text) > 200 else text
+
+
+@lru_cache(32)
+def _without_padding(text: str) -> str:
+    if not text.strip():
+        return ""
+    rows = (",".join(repr(entry).removesuffix(".0") for entry in row) for row in read_matrix(text).tolist())
+    return f"[{';'.join(rows)}]"
+
+
+def _optional_matrix(name: str, term: str) -> Matrix:
+    return Matrix(
         label=f"Matrix {name}",
-        longest=LONGEST_TEXT,
-        kept=True,
         placeholder="none",
         help=f"Adds {term}. Symmetric and positive semidefinite. A K of another size clears it.",
         shown=lambda state: state.game == "own",
@@ -77,10 +94,8 @@ class MatrixState(GameState):
     )
     k: str = declare(
         "",
-        Text(
+        Matrix(
             label="Matrix K",
-            longest=LONGEST_TEXT,
-            kept=True,
             placeholder="Paste from a spreadsheet, CSV, NumPy or MATLAB",
             help="The coupling yᵀKx: a row for each coordinate of y, and a column for each of x.",
         ),

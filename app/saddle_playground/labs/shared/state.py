@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import saddle_engine as se
 from saddle_engine import STEPSIZE
 from saddle_playground.framework.fields import Number
+from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import State, declare
 
 MOMENTUM = se.SAPD.parameters()["momentum"]
@@ -53,7 +54,6 @@ class GameState(State):
             limits=STEPSIZE_LIMITS,
             log=True,
             help=STEPSIZE.help,
-            idle=lambda state: getattr(state, "tuning", "shared") != "shared",
         ),
     )
     momentum: float = declare(
@@ -64,7 +64,7 @@ class GameState(State):
             slider=(MOMENTUM.low, MOMENTUM.high),
             limits=(0, 100),
             help=MOMENTUM.help,
-            idle=lambda state: "sapd" not in state.methods or getattr(state, "tuning", "") == "quietest",
+            idle=lambda state: "sapd" not in state.methods,
         ),
     )
     noise: float = declare(
@@ -85,6 +85,7 @@ class GameState(State):
             limits=STEPSIZE_LIMITS,
             blank="as η",
             help="A separate stepsize for SAPD's y. Left empty, it is the shared one.",
+            idle=lambda state: "sapd" not in state.methods,
         ),
     )
     seed: int = declare(
@@ -105,3 +106,8 @@ class GameState(State):
     )
     methods: tuple[str, ...] = ()
     """Declared by `Registry.extend`, which knows the methods on offer."""
+
+
+def parameter_fields(registry: Registry) -> list[str]:
+    """Those that tuning can decide."""
+    return ["stepsize", "momentum", "dual_stepsize", *registry.sliders]
