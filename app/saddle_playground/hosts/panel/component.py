@@ -131,14 +131,22 @@ def page(own_methods: Sequence[type[se.Method]] = (), public_address: str = "") 
     """The whole playground as a page of its own, for the session that is being built."""
     share_the_processor()
     if document := pn.state.curdoc:
-        document.title = "Saddle Playground"
-        document.template = _template()
+        _dress(document)
     catalogue = _catalogue(tuple(LABS), tuple(own_methods))
     return Bridge(catalogue, standalone=True, public_address=public_address)
 
 
+def _dress(document: Any) -> None:
+    session = document.session_context
+    app = session.server_context.application_context.url.rpartition("/")[2] if session else ""
+    astray = app and session.request and session.request.path.endswith("/")
+    document.title = "Saddle Playground"
+    document.template = _template("without_slash.html" if astray else "page.html")
+    document.template_variables["app"] = app
+
+
 @cache
-def _template() -> Any:
+def _template(name: str) -> Any:
     from panel.io.resources import get_env
 
-    return get_env().from_string((PACKAGE / "hosts" / "panel" / "page.html").read_text("utf-8"))
+    return get_env().from_string((PACKAGE / "hosts" / "panel" / name).read_text("utf-8"))

@@ -7,6 +7,7 @@ import sys
 import webbrowser
 from collections.abc import Sequence
 from threading import Thread
+from typing import Any
 from urllib.parse import urlsplit
 
 import saddle_engine as se
@@ -26,24 +27,30 @@ def serve(
     if share and not neighbours:
         raise ValueError("--share found no local network; connect to one, or start a hotspot")
 
+    from bokeh.application.handlers import FunctionHandler
+    from panel.io.application import Application
     from panel.io.server import get_server
+    from panel.io.state import set_curdoc
     from tornado.ioloop import IOLoop
 
     from .component import page
 
-    def application() -> object:
-        return page(methods, public or (f"http://{neighbours[0]}:{server.port}/" if share else ""))
+    def fill(document: Any) -> None:
+        address = public or (f"http://{neighbours[0]}:{port}/" if share else "")
+        with set_curdoc(document):
+            page(methods, address).server_doc(document, location=False)
+
+    class Handler(FunctionHandler):
+        process_request = staticmethod(process_request)
 
     asyncio.set_event_loop(asyncio.new_event_loop())
     port = port or _free_port()
     try:
         server = get_server(
-            application,  # type: ignore[arg-type]
+            Application(Handler(fill)),  # type: ignore[arg-type]
             port=port,
             address="0.0.0.0" if share else LOOPBACK,
             websocket_origin=allowed_origins(port, neighbours, public),
-            title="Saddle Playground",
-            location=False,
             loop=IOLoop.current(),
             session_token_expiration=3600,
             # A session holds nothing worth waiting for: a page that connects late just gets a new one.
@@ -63,6 +70,14 @@ def serve(
         # Once the loop answers, and beside it: opening may not return until the browser is closed.
         server.io_loop.add_callback(Thread(target=webbrowser.open, args=[local], daemon=True).start)
     server.io_loop.start()
+
+
+def process_request(request: object) -> dict[str, Any]:
+    """What a session's token keeps of the request: nothing, as the page needs none of it.
+
+    The token comes back in a header. With a copy of the cookies and the link, a proxy would refuse it.
+    """
+    return {"headers": {}, "cookies": {}, "arguments": {}}
 
 
 def has_graphical_browser() -> bool:
