@@ -71,14 +71,62 @@ def test_sapd_plus_converges_untuned(coupling, curvature):
     assert trace(well, tuned(SAPDPlus, well), gradients=5000).residual[-100:].max() < 0.01
 
 
-def test_floats_and_arrays_give_the_same_noisy_run():
+@pytest.mark.parametrize("needs_arrays_from", [0, 200])
+def test_floats_and_arrays_give_the_same_noisy_run(needs_arrays_from):
     @dataclass(frozen=True, kw_only=True)
     class OnArrays(se.SAPD):
         key = "sapd"
 
+        def step(self, oracle, x, y, memory):
+            return super().step(oracle, x[:] if oracle.gradients >= needs_arrays_from else x, y, memory)
+
     runs = [trace(DoubleWell(), kind(stepsize=0.1), noise=0.3, seed=4) for kind in (se.SAPD, OnArrays)]
     assert runs[0].x == pytest.approx(runs[1].x)
     assert runs[0].x != pytest.approx(trace(DoubleWell(), se.SAPD(stepsize=0.1)).x)
+
+
+def test_a_step_gets_floats_for_what_it_does_and_not_for_whose_it_is():
+    seen = []
+
+    @dataclass(frozen=True, kw_only=True)
+    class Mine(se.GDA):
+        def step(self, oracle, x, y, memory):
+            seen.append(type(x))
+            return super().step(oracle, x, y, memory)
+
+    @dataclass(frozen=True, kw_only=True)
+    class InPlace(se.GDA):
+        def step(self, oracle, x, y, memory):
+            same = x
+            x -= self.stepsize * oracle.grad_x(x, y)
+            return x, y + self.stepsize * oracle.grad_y(same, y), None
+
+    trace(DoubleWell(), Mine(stepsize=0.1))
+    assert seen.count(float) == 600
+    in_place, alternating = (trace(DoubleWell(), kind(stepsize=0.1)) for kind in (InPlace, se.AlternatingGDA))
+    assert in_place.x == pytest.approx(alternating.x)
+
+
+@pytest.mark.parametrize("noise", [0, 1e-4])
+def test_a_run_on_its_way_to_a_well_neither_circles_nor_hovers(noise):
+    well = DoubleWell(coupling=0.5, curvature=1, start=(0, -2.39))
+    assert trace(well, SAPDPlus(stepsize=0.1), noise=noise).verdict == "not settled"
+
+
+def test_a_cycle_is_there_with_or_without_noise():
+    assert trace(DoubleWell(), se.GDA(stepsize=0.1), noise=0.2).verdict == "circles"
+    assert trace(DoubleWell(), SAPDPlus(stepsize=0.1), noise=0.2).verdict == "hovers in the noise"
+
+
+@pytest.mark.parametrize("kind", [se.GDA, se.Extragradient, se.SAPD, SAPDPlus])
+@pytest.mark.parametrize(("coupling", "curvature"), [(0.5, 1), (1, 0.3), (0.3, 0.5), (1, 2)])
+def test_a_run_circles_just_when_a_much_longer_one_never_arrives(kind, coupling, curvature):
+    random = np.random.default_rng(0)
+    # Starts near x = 0 linger on the hump.
+    for start in random.uniform(-2.5, 2.5, (30, 2)) * np.resize([[1, 1], [0.01, 1]], (30, 2)):
+        well, method = DoubleWell(coupling=coupling, curvature=curvature, start=start), kind(stepsize=0.1)
+        arrives = trace(well, method, gradients=6000).residual[-1000:].max() < 1e-3
+        assert (trace(well, method).verdict == "circles") != arrives, start
 
 
 def test_divergence_ends_a_run():

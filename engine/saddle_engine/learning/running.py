@@ -1,9 +1,10 @@
 """One method's run on a learning problem, for a budget of gradients."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -14,18 +15,18 @@ from ..core.method import Method
 from ..core.noise import stream
 from ..core.oracle import Oracle
 from ..core.status import Status, ran_away
-from ..methods.steps import METHODS
 from ..simulation import iterate
-from .double_well import DoubleWell
 from .oracles import MinibatchOracle, VarianceReducedOracle
 from .problem import LearningProblem, RowProblem
-from .sapd_plus import SAPDPlus
 
 MOST_STEPS = 20_000
 """A run ends here even if it has gradients left, as it may with a tiny minibatch."""
 READINGS = 60
 CONVERGED = 1e-3
 """A residual this small, in units of the first one (taken as 1 to 10), counts as converged."""
+RETURN = 0.2
+"""A run has come back to a point once it misses it by this share of how far it has been since."""
+TRIAL_STEPS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,8 @@ class Trace:
     budget: float
     noisy: bool
     """Whether the gradients have an error that does not fade."""
+    without_noise: Callable[[], "Trace"] | None = field(default=None, repr=False)
+    """Makes the same run with exact gradients, where that is cheap."""
 
     @property
     def diverged(self) -> bool:
@@ -61,11 +64,34 @@ class Trace:
         if self.gradients[-1] < self.budget - 1e-6:
             return Status.OUT_OF_STEPS
         if self.noisy and (np.diff(later) > 0).any() and later.max() > earlier.max() / 4:
-            return Status.HOVERS
+            return self._in_noise()
         if later.max() < 0.98 * earlier.max():
             return Status.IMPROVING
-        turns = np.count_nonzero(np.diff(np.sign(np.diff(self.x[len(self.x) // 2 :, 0]))))
-        return Status.CIRCLES if turns >= 2 else Status.NOT_SETTLED
+        last_half = np.hstack([self.x, self.y])[len(self.x) // 2 :]
+        return Status.CIRCLES if _comes_back(last_half) else Status.NOT_SETTLED
+
+    def _in_noise(self) -> Status:
+        """A cycle, or a long way still to go, is not the noise's doing if it is there without it."""
+        if self.without_noise:
+            quiet = self.without_noise()
+            on_its_way = quiet.verdict in (Status.IMPROVING, Status.NOT_SETTLED)
+            if quiet.verdict is Status.CIRCLES or (
+                on_its_way and 2 * quiet.final_residual > self.final_residual
+            ):
+                return quiet.verdict
+        return Status.HOVERS
+
+
+def _comes_back(path: Array) -> bool:
+    """Whether the path has been at its last point before, and went round most of its range in between."""
+    back = path[::-1] - path[-1]
+    distance = np.linalg.norm(back, axis=1)
+    furthest = np.maximum.accumulate(distance)[:-1]
+    # Measured to each step's whole segment, since long steps may jump over the point.
+    starts, moves = back[:-1], np.diff(back, axis=0)
+    along = -(starts * moves).sum(axis=1) / np.maximum((moves**2).sum(axis=1), np.finfo(float).tiny)
+    miss = np.linalg.norm(starts + np.clip(along, 0, 1)[:, None] * moves, axis=1)
+    return bool(np.any((miss < RETURN * furthest) & (furthest > distance.max() / 2)))
 
 
 def trace(
@@ -75,25 +101,42 @@ def trace(
     require_instance("problem", problem, LearningProblem, "DoubleWell()")
     if isinstance(problem, RowProblem):
         raise TypeError("problem has rows of data, so run it with follow")
-    random, noise = _stream(method, seed), finite_number("noise", noise, minimum=0)
-    start: Any = problem.start()
-    if isinstance(problem, DoubleWell) and type(method) in (*METHODS, SAPDPlus):
-        draws = chain.from_iterable(iter(lambda: (noise * random.standard_normal(512)).tolist(), None))
-        oracle: Oracle = _FloatOracle(problem, (lambda _: next(draws)) if noise else None)
-        start = [block.item() for block in start]
-        visited = [(oracle.gradients, x, y) for x, y in _spend(oracle, method, start, gradients)]
-    else:
-        oracle = Oracle(problem, (lambda size: noise * random.standard_normal(size)) if noise else None)
-        with np.errstate(all="ignore"):
-            visited = [(oracle.gradients, +x, +y) for x, y in _spend(oracle, method, start, gradients)]
-
-    used, x, y = (np.array(column).reshape(len(visited), -1) for column in zip(*visited, strict=True))
-    sizes = np.abs(np.hstack([x, y])).max(axis=1)
-    lost = ran_away(sizes, sizes[0])
-    end = int(lost.argmax()) + 1 if lost.any() else len(lost)
+    noise = finite_number("noise", noise, minimum=0)
     with np.errstate(all="ignore"):
+        visited = _visited(problem, method, gradients, noise, seed)
+        used, x, y = np.split(visited, [1, 1 + problem.sizes[0]], axis=1)
+        sizes = np.abs(visited[:, 1:]).max(axis=1)
+        lost = ran_away(sizes, sizes[0])
         residual = np.where(lost, np.inf, problem.residual(x.T, y.T))
-    return Trace(used[:end, 0], residual[:end], x[:end], y[:end], gradients, noise > 0)
+    end = int(lost.argmax()) + 1 if lost.any() else len(lost)
+    quiet = partial(trace, problem, method, gradients=gradients) if noise else None
+    return Trace(used[:end, 0], residual[:end], x[:end], y[:end], gradients, noise > 0, quiet)
+
+
+def _visited(problem: LearningProblem, method: Method, gradients: float, noise: float, seed: int) -> Array:
+    """A row for each iterate: the gradients used, x and y.
+
+    Floats are eight times as fast as arrays of one. Any step gets them that does the same with both.
+    """
+    random = _stream(method, seed)
+    oracle = Oracle(problem, (lambda size: noise * random.standard_normal(size)) if noise else None)
+    points = _spend(oracle, method, problem.start(), gradients)
+    rows = ([oracle.gradients, *x.tolist(), *y.tolist()] for x, y in points)
+    trial = list(islice(rows, TRIAL_STEPS + 1))
+    if problem.sizes == (1, 1):
+        with suppress(Exception):  # the step needs arrays, or has a mistake that it will repeat on them
+            on_floats = _on_floats(problem, method, gradients, noise, seed)
+            if np.allclose(on_floats[: len(trial)], trial, rtol=1e-12, atol=0):
+                return on_floats
+    return np.array([*trial, *rows])
+
+
+def _on_floats(problem: LearningProblem, method: Method, gradients: float, noise: float, seed: int) -> Array:
+    random = _stream(method, seed)
+    draws = chain.from_iterable(iter(lambda: (noise * random.standard_normal(512)).tolist(), None))
+    oracle = _FloatOracle(problem, (lambda _: next(draws)) if noise else None)
+    points = _spend(oracle, method, [block.item() for block in problem.start()], gradients)
+    return np.array([(oracle.gradients, x, y) for x, y in points], float)
 
 
 def follow(
@@ -148,8 +191,6 @@ def _spend(oracle: Oracle, method: Method, start: Any, gradients: float) -> Iter
 
 
 class _FloatOracle(Oracle):
-    """The built-in steps are plain arithmetic, and several times faster on floats than on arrays of one."""
-
     def _observe(self, gradient: Array) -> Array:
         self.gradients += 0.5
         return gradient if self.noise is None else gradient + self.noise(1)
