@@ -2,8 +2,8 @@
 
 import pytest
 
-from saddle_playground.parsing import sheet
-from saddle_playground.parsing.labelled import label_column, labelled, positive_class
+from saddle_playground.parsing import csv_dialect, sheet
+from saddle_playground.parsing.labelled import column_named, doubtful, labelled, positive_class
 from saddle_playground.parsing.sheet import read_sheet
 
 HEADER = ["Größe", "mass", "colour", "class"]
@@ -29,8 +29,8 @@ def changed(column, change):
 
 def read(content, label=None, positive=None, **options):
     found = read_sheet(content.encode() if isinstance(content, str) else content, **options)
-    label = label_column(found, label)
-    return labelled(found, label, positive_class(found, label, positive))
+    label = column_named(found, label)
+    return labelled(found, label, positive_class(found, label, positive), doubtful(found))
 
 
 CLEAN = text()
@@ -74,6 +74,9 @@ SAVED = {
     "row numbers from pandas": text([["", *HEADER], *([str(i), *row] for i, row in enumerate(ROWS))]),
     "row names from R": text([HEADER, *([str(i + 1), *row] for i, row in enumerate(ROWS))]),
     "a column of names": text([["who", *HEADER], *([f"P{i}", *row] for i, row in enumerate(ROWS))]),
+    "an id with gaps": text([["case_id", *HEADER], *([str(i * i), *row] for i, row in enumerate(ROWS))]),
+    "a counter": text([["No", *HEADER], *([str(i + 1), *row] for i, row in enumerate(ROWS))]),
+    "one remark": text([["remark", *HEADER], ["redo", *ROWS[0]], *(["", *row] for row in ROWS[1:])]),
     "a total": CLEAN + "Total,7775,,\n",
 }
 
@@ -95,6 +98,7 @@ def test_each_way_of_saving_gives_the_same_table(name):
         "Trial, second run\n" + text(ROWS),
         text(ROWS, ";").replace(".", ","),
         text([["0", "1", "2", "3"], *ROWS]),
+        text([["", "0", "1", "2", "3"], *([str(i), *row] for i, row in enumerate(ROWS))]),
         text([["2019", "2020", "colour", "class"], *ROWS]),
     ],
 )
@@ -166,12 +170,13 @@ def test_an_ambiguous_mark_is_refused_until_it_is_stated():
         (CLEAN.replace("40,", "40,1,2,3,"), "line 5 has more than the 4 cells"),
         (CLEAN.replace("1200,", "1200,1,2,3,"), "line 2 has more than the 4 cells"),
         (CLEAN + '1,2,"red,no\n', "never closed"),
+        ("id,y\n1,a\n2,a\n3,b\n", "no feature is left.*“id”: row numbers"),
         ("x,y\n1,a\n1,b\n", "no feature is left"),
         ("x,y\n1,a\n2,a\n?,b\n", "one class only is left without the 1 row with missing values"),
         ("1,0\n" * 250_001, "limit is 250,000"),
-        (text([["1"] * 201] * 3), "limit is 200"),
+        (text([["1"] * 100_001] * 2), "limit is 5,000,000 cells, counting at least 50 rows"),
         (text([["1"] * 100] * 50_001), "limit is 5,000,000"),
-        (text([[*[f"v{i % 50}"] * 5, str(i % 2)] for i in range(100)]), "250 features"),
+        (text([[*[f"v{i % 50}"] * 50, str(i % 2)] for i in range(2001)]), "each text value.* 2,001×2,500"),
     ],
     ids=lambda each: str(each)[:24],
 )
@@ -183,7 +188,7 @@ def test_a_refusal_names_its_cause(content, cause):
 def test_the_limits_admit_a_large_real_file():
     """Ten times a table of 13,611 rows and 17 columns, at full precision."""
     assert sheet.MOST_LINES > 136_110
-    assert sheet.MOST_CELLS > 136_110 * 17
+    assert csv_dialect.MOST_CELLS > 136_110 * 17
     assert sheet.MOST_BYTES > 136_110 * 17 * 19
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import brentq, minimize
 
+from made_up import SAMPLES, wide_csv
 from saddle_playground.cli import main
 
 BEARINGS = Path(__file__).parents[2] / "assets" / "bearings.csv"
@@ -59,6 +60,30 @@ def test_the_report_counts_what_was_left_out(fit):
     assert "alloy = bronze" in printed
 
 
+@pytest.mark.parametrize(
+    ("name", "column"), [("pandas_default", "column 1"), ("id_column", "Id"), ("sparse_note", "note")]
+)
+def test_a_column_that_is_no_feature_is_left_out_unless_it_is_kept(fit, name, column):
+    clean, file = fit("--json", file=SAMPLES / "clean.csv"), SAMPLES / f"{name}.csv"
+    assert (fit("--json", file=file)["x"], clean["average_accuracy"]) == (clean["x"], 0.75)
+    assert f"Left out “{column}”" in fit(file=file)
+    assert any(each.startswith(column) for each in fit("--json", "--keep", column, file=file)["features"])
+
+
+def test_features_are_dropped_by_name_or_number(fit):
+    found = fit("--json", "--drop", "Width", "--drop", "3", file=SAMPLES / "clean.csv")
+    assert (found["features"], found["notes"]) == (["depth"], ["Left out “width”, “mass”: as you chose."])
+
+
+def test_a_very_wide_file_is_solved_and_its_largest_coefficients_printed(fit, tmp_path):
+    (file := tmp_path / "wide.csv").write_text(wide_csv())
+    printed = fit(file=file)
+    assert "100 rows, 10,000 features" in printed
+    assert "was solved" in printed
+    assert printed.split("Standardised feature")[1].split("column ")[1].startswith("1 ")
+    assert len(printed.splitlines()) < 50
+
+
 def test_the_label_may_be_anywhere_and_the_fit_non_convex(fit, tmp_path):
     TABLE.iloc[:, ::-1].to_csv(reversed_file := tmp_path / "reversed.csv", index=False)
     moved = fit("--json", "--label", "failed", file=reversed_file)
@@ -74,6 +99,8 @@ def test_the_label_may_be_anywhere_and_the_fit_non_convex(fit, tmp_path):
         (["--label", "hours"], "too many for classes; --label chooses another column"),
         (["--label", "alloy"], "--positive: “alloy” has 3 classes"),
         (["--positive", "maybe"], "no class “maybe”"),
+        (["--drop", "colour"], "there is no column “colour”"),
+        (["--drop", "failed"], "--drop: “failed” is also the label"),
         (["--penalty", "0"], "--penalty: must be from"),
         (["--holdout", "0.25"], "--holdout: is in per cent"),
     ],

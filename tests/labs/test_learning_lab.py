@@ -13,11 +13,14 @@ import numpy as np
 import pytest
 
 import saddle_engine as se
+from made_up import SAMPLES, wide_csv
 from saddle_playground.framework import pacing
 from saddle_playground.framework.fields import File, Number
+from saddle_playground.framework.state import Refusal, Unclear
 from saddle_playground.hosts.wire import Packer
 from saddle_playground.labs.catalogue import Catalogue
-from saddle_playground.labs.learning import own_data, plot_data
+from saddle_playground.labs.learning import own_data
+from saddle_playground.labs.learning.plot_data import data as plot_data
 from saddle_playground.labs.learning.presets import PRESETS
 from saddle_playground.labs.learning.state import PROBLEMS
 from visiting import Visitor
@@ -29,6 +32,10 @@ LABEL_FIRST = "\n".join(",".join(line.split(",")[::-1]) for line in BEARINGS.spl
 
 def upload(visitor, text):
     return visitor.upload("file", "mine.csv", text.encode())
+
+
+def sample(name):
+    return (SAMPLES / f"{name}.csv").read_text(encoding="utf-8")
 
 
 def with_file(text, **values):
@@ -166,7 +173,15 @@ def test_a_file_whose_last_column_is_not_the_label_waits_for_one():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("", "is empty"), ("".join(f"{i},yes\n" for i in range(99)), "has one class only")]
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        (sample("one_class"), "has one class only"),
+        (BEARINGS.replace("yes", "no"), "has one class only"),
+        ("".join(f"{i / 7},{i / 9}\n" for i in range(30)), "too many for classes"),
+        ("id,y\n1,a\n2,a\n3,b\n", "no feature is left"),
+    ],
+    ids=lambda each: each[:18],
 )
 def test_a_refused_file_leaves_the_last_one(text, cause):
     visitor = Visitor("lab=learning&problem=robust&gradients=20")
@@ -174,6 +189,66 @@ def test_a_refused_file_leaves_the_last_one(text, cause):
     page = upload(visitor, text)
     assert cause in page["errors"]["file"]
     assert page["values"] == before
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "why"),
+    [
+        ("pandas_default", "column 1", "row numbers"),
+        ("id_column", "Id", "row numbers"),
+        ("sparse_note", "note", "missing in most rows"),
+    ],
+)
+def test_a_column_that_is_no_feature_is_left_out_and_can_be_ticked(name, column, why):
+    visitor = Visitor("lab=learning&problem=robust&gradients=20")
+    upload(visitor, sample("clean"))
+    clean = visitor.table
+    page = upload(visitor, sample(name))
+    assert (visitor.table, page["values"]["unticked"]) == (clean, column)
+    assert f"Left out “{column}”: {why}." in page["tables"][0]["note"]
+    assert f"“{column}”" not in visitor.edit(unticked="")["tables"][0]["note"]
+    assert visitor.table != clean
+
+
+def test_unticking_a_feature_is_like_deleting_its_column():
+    visitor = Visitor("lab=learning&problem=robust&gradients=20")
+    upload(visitor, "\n".join(line.partition(",")[2] for line in sample("clean").splitlines()))
+    without_width = visitor.table
+    upload(visitor, sample("clean"))
+    assert "Left out “width”: as you chose." in visitor.edit(unticked="width")["tables"][0]["note"]
+    assert visitor.table == without_width
+    page = visitor.edit(unticked="width\ndepth\nmass")
+    assert "no feature is left" in page["errors"]["unticked"]
+    assert page["values"]["unticked"] == "width"
+    assert upload(visitor, sample("id_column"))["values"]["unticked"] == "Id"
+
+
+def test_the_users_choices_survive_a_restore_and_a_stated_decimal_mark():
+    state = with_file(BEARINGS).replace(label="alloy", positive="bronze", unticked=("hours",))
+    assert LAB.settle(state, ()) == state
+    assert LAB.settle(state.replace(decimal="point"), ["decimal"]) == state.replace(decimal="point")
+    all_ticked = with_file(sample("id_column")).replace(unticked=())
+    assert LAB.settle(all_ticked, ()) == all_ticked
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [("x;y\n1.234;a\n987;b\n", Unclear), ("a,y\n1,5,0\n1,7,1\n", Unclear), (sample("one_class"), Refusal)],
+    ids=["mark", "header", "one class"],
+)
+def test_a_file_waits_only_if_an_option_may_mend_it(text, kind):
+    with pytest.raises(Refusal) as refused:
+        with_file(text)
+    assert (type(refused.value), refused.value.name) == (kind, "file")
+
+
+def test_a_very_wide_file_is_fitted_and_its_lists_stay_short():
+    state = with_file(wide_csv())
+    frame = last_frame(state)
+    assert frame.results.fits.robust.converged
+    assert "10,000 features" in frame.tables[0].note
+    for name in ("label", "unticked"):
+        assert 100 < len(state.fields()[name].options(state)) <= 200
 
 
 def test_a_link_cannot_claim_a_file():

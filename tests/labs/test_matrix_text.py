@@ -13,6 +13,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from saddle_playground.parsing.matrices import LONGEST_SIDE, LONGEST_TEXT, read_matrix
 
 MATRICES = arrays(float, array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.floats(-1e6, 1e6))
+IN_BLOCKS = "K =\n\n  Columns 1 through 2\n\n   1   2\n   4   5\n\n  Column 3\n\n   3\n   6\n"
 
 
 def joined(matrix, cell, row, number=repr):
@@ -94,6 +95,15 @@ def test_any_text_gives_a_matrix_or_a_cause(text):
         ("array([[1., 2.]], dtype=float32)", [[1, 2]]),
         ("array([1, 2,\n       3, 4])", [[1, 2, 3, 4]]),
         ("K =\n\n   1.0e+03 *\n\n    1.5000    0.0020\n", [[1500, 2]]),
+        ("1\xa0200\t2\u202f500,5\n3\t4", [[1200, 2500.5], [3, 4]]),
+        ("1\xa0000\n2\xa0500", [[1000], [2500]]),
+        ("1\xa0200;2\n3;4", [[1200, 2], [3, 4]]),
+        ("1\xa0200\n3\xa04", [[1, 200], [3, 4]]),
+        ("1,2,3\n4,5,6", [[1, 2, 3], [4, 5, 6]]),
+        ("1, 2\n3, 4", [[1, 2], [3, 4]]),
+        (IN_BLOCKS, [[1, 2, 3], [4, 5, 6]]),
+        (IN_BLOCKS.replace("K =", "   1.0e+03 *"), [[1000, 2000, 3000], [4000, 5000, 6000]]),
+        (" Columns 1 and 2:\r\n 1 2\r\n Columns 3 and 4:\r\n 3 4", [[1, 2, 3, 4]]),
     ],
 )
 def test_what_people_type(text, expected):
@@ -116,6 +126,12 @@ def test_what_people_type(text, expected):
         ("1e999", "larger than the limit"),
         ("1e999/1e999", "larger than the limit"),
         ("1,2;3,4", "could be 2×2 or 1×2"),
+        ("1,5\n2,25\n-3,75", "two columns, or one with decimal commas"),
+        ("1,5\r\n2\r\n", "two columns, or one with decimal commas"),
+        ("1\xa0000,5\n2\xa0000,5", "two columns, or one with decimal commas"),
+        ("1\xa0200\n3\xa0400", "could be 2×1 or 2×2"),
+        (IN_BLOCKS.replace("Column 3", "Column 5"), "where column 3 is next"),
+        (IN_BLOCKS.replace("6", ""), "missing or to spare in the block from column 3"),
         ("1,234\t5\n6\t7", "decimals or thousands"),
         ("1.234;2,5\n1;2", "decimals or thousands"),
         ("[1,5 2; 3 4,5]", "write decimals with a point"),

@@ -13,16 +13,26 @@ from saddle_engine import learning
 from saddle_playground.framework.formatting import number
 from saddle_playground.framework.frame import Table
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.learning.models import ORDINARY, ROBUST, Split, outcome, percent, scores
 from saddle_playground.labs.learning.own_data import DECIMALS
+from saddle_playground.labs.learning.results import ORDINARY, ROBUST, Split, scores
 from saddle_playground.labs.learning.state import LearningState
-from saddle_playground.parsing.labelled import Labelled, classes_of, label_column, labelled, positive_class
+from saddle_playground.labs.learning.table import account, outcome, percent
+from saddle_playground.parsing.labelled import (
+    Labelled,
+    classes_of,
+    column_named,
+    doubtful,
+    labelled,
+    positive_class,
+)
 from saddle_playground.parsing.sheet import MOST_BYTES, read_sheet
 from saddle_playground.parsing.text import quoted
 
 from .terminal import as_text
 
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
+MOST_PRINTED = 200
+LARGEST_PRINTED = 20
 
 
 def fit_and_print(options: argparse.Namespace) -> None:
@@ -65,7 +75,7 @@ def _read(options: argparse.Namespace) -> Labelled:
         # A pipe has no size. One byte past the limit is enough to be refused.
         content = file.read(min(options.file.stat().st_size or MOST_BYTES, MOST_BYTES) + 1)
     sheet = read_sheet(content, header=options.header, decimal=DECIMALS[options.decimal or "auto"])
-    label = label_column(sheet, options.label)
+    label = column_named(sheet, options.label)
     try:
         classes_of(sheet, label)
     except ValueError as error:
@@ -74,7 +84,10 @@ def _read(options: argparse.Namespace) -> Labelled:
         positive = positive_class(sheet, label, options.positive)
     except ValueError as error:
         raise ValueError(f"--positive: {error}") from None
-    return labelled(sheet, label, positive)
+    drop, keep = ({column_named(sheet, name) for name in names} for names in (options.drop, options.keep))
+    if clash := drop & {label, *keep}:
+        raise ValueError(f"--drop: {quoted(min(clash))} is also the label, or named by --keep")
+    return labelled(sheet, label, positive, doubtful(sheet).keys() - keep | drop)
 
 
 def _as_text(
@@ -95,18 +108,21 @@ def _as_text(
         first_heading="Model",
         note=f"The robust fit was {outcome(solution)}, to |∇φ| = {solution.residual:.1e}.",
     )
+    names, note = (*rows.names, "(intercept)"), ""
+    printed = list(range(len(names)))
+    if len(rows.names) > MOST_PRINTED:
+        printed = [*np.argsort(-np.abs(solution.x[:-1]))[:LARGEST_PRINTED], -1]
+        note = f"These are the robust fit's {LARGEST_PRINTED} largest. --json prints all."
     coefficients = Table(
         "Coefficients",
         {style.label: "" for style in models},
-        [
-            (Style(name), [f"{value:z8.3f}" for value in values])
-            for name, *values in zip((*rows.names, "(intercept)"), *models.values(), strict=True)
-        ],
+        [(Style(names[i]), [f"{x[i]:z8.3f}" for x in models.values()]) for i in printed],
         first_heading="Standardised feature",
+        note=note,
     )
     negative, positive = map(quoted, table.classes)
     task = f"The label is {quoted(table.label)}: {positive} against {negative}."
-    return "\n".join([task, rows.account, *rows.notes, "", as_text(results), "", as_text(coefficients)])
+    return "\n".join([task, account(rows), *rows.notes, "", as_text(results), "", as_text(coefficients)])
 
 
 def _as_json(

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile, zip_longest
 
@@ -14,10 +15,17 @@ SEPARATORS = "\t;,| "
 """In order of preference, since a comma may be a decimal mark and a space part of a name."""
 SAMPLE_LINES = 200
 SAMPLE_CHARACTERS = 300_000
+LEAST_SAMPLE_LINES = 6
 MOST_LINES_ABOVE = 20
-MOST_COLUMNS = 200
+MOST_CELLS = 5 * 10**6
+LEAST_ROWS_COUNTED = 50
+"""A column takes time to read however short it is."""
 
 Row = list[str]
+
+
+class Ambiguous(ValueError):
+    """Stating whether there is a header, or the decimal mark, may settle it."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class Layout:
 
 
 def find_layout(text: str, *, header: bool | None = None, decimal: str | None = None) -> Layout:
-    lines = text[:SAMPLE_CHARACTERS].split("\n")[:-1][:SAMPLE_LINES]
+    lines = _sample(text.split("\n", SAMPLE_LINES)[:-1])
     separator = max(SEPARATORS, key=lambda each: _agreement(_rows(lines, each)))
     numbered = _rows(lines, separator)
     for line, row in numbered.items():
@@ -42,8 +50,7 @@ def find_layout(text: str, *, header: bool | None = None, decimal: str | None = 
     if not _agreement(numbered):
         raise ValueError("there is no table in the file: it needs a label column and at least one feature")
     width = _usual_width(numbered)
-    if width > MOST_COLUMNS:
-        raise ValueError(f"the file has {width:,} columns, and the limit is {MOST_COLUMNS}")
+    require_room("the file", text.count("\n"), width)
 
     filled = Counter(sum(map(bool, row)) for row in numbered.values()).most_common(1)[0][0]
     used = max(len(_trimmed(row)) for row in numbered.values() if len(row) == width)
@@ -71,11 +78,28 @@ def find_layout(text: str, *, header: bool | None = None, decimal: str | None = 
     return Layout(separator, decimal, skipped, names, bool(headings))
 
 
+def require_room(what: str, rows: int, columns: int) -> None:
+    if max(rows, LEAST_ROWS_COUNTED) * columns > MOST_CELLS:
+        short = f", counting at least {LEAST_ROWS_COUNTED} rows" * int(rows < LEAST_ROWS_COUNTED)
+        raise ValueError(f"{what} is {rows:,}×{columns:,}, and the limit is {MOST_CELLS:,} cells{short}")
+
+
+def _sample(lines: Iterable[str]) -> list[str]:
+    """The first lines: fewer if they are long."""
+    sample, size = [], 0
+    for line in islice(lines, SAMPLE_LINES):
+        sample.append(line)
+        size += min(len(line), SAMPLE_CHARACTERS // LEAST_SAMPLE_LINES)
+        if size >= SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
 def _later_rows_with_marks(text: str, sample: list[str], separator: str) -> list[Row]:
     """The first lines may all hold whole numbers."""
     rest = io.StringIO(text[sum(map(len, sample)) + len(sample) :] if separator != "," else "")
-    marked = islice(filter(re.compile(r"\d[.,]\d").search, rest), SAMPLE_LINES)
-    return list(_rows([line[:SAMPLE_CHARACTERS] for line in marked], separator).values())
+    marked = _sample(filter(re.compile(r"\d[.,]\d").search, rest))
+    return list(_rows(marked, separator).values())
 
 
 def _trimmed(row: Row) -> Row:
@@ -133,12 +157,12 @@ def _count_headings(rows: list[Row]) -> int:
 
 
 def _reads_as_names(row: Row, columns: list[Row]) -> bool:
-    """For a header over text, or one that numbers its columns, as in `2019,2020,label` or `0,1,2`."""
+    """For a header over text, or one that numbers its columns, as in `2019,2020,label` or `,0,1,2`."""
     numbers = [cell for cell in row if is_number(cell)]
     if not all(map(str.isdecimal, numbers)) or len(set(numbers)) < len(numbers):
         return False
-    if len(numbers) == len(row):
-        return len(row) > 2 and numbers == [str(i) for i in range(len(row))]
+    if numbers == (row if row[0] else row[1:]):
+        return len(row) > 2 and numbers == [str(i) for i in range(len(numbers))]
     words = [
         (cell.casefold(), [each.casefold() for each in cells])
         for cell, cells in zip(row, columns, strict=False)
@@ -161,8 +185,8 @@ def _names(headings: list[Row], body: list[Row], width: int) -> list[str]:
     return names + [""] * (width - len(names))
 
 
-def _mismatch(names: Row, width: int) -> ValueError:
-    return ValueError(
+def _mismatch(names: Row, width: int) -> Ambiguous:
+    return Ambiguous(
         f"the header names {len(names)} columns, but the rows have {width} cells: "
         "if it is only a title, say that there is no header; if the numbers contain commas, "
         "separate the columns with semicolons"
@@ -173,16 +197,19 @@ def _decimal_mark(rows: list[Row], separator: str) -> str:
     votes: Counter[str] = Counter()
     doubtful = []
     for column in _columns(rows):
-        readings = {cell: {mark: quantity(cell, mark) for mark in ".,"} for cell in column}
+        readings = {
+            cell: {mark: quantity(cell, mark) for mark in ".,"} for cell in column if not cell.isdecimal()
+        }
         for found in readings.values():
             votes.update(mark for mark, other in (".,", ",.") if found[mark] and not found[other])
         either = {cell: found["."] != found[","] for cell, found in readings.items() if all(found.values())}
-        doubtful += [(cell, not all(either.values())) for cell, differs in either.items() if differs]
+        whole = any(map(str.isdecimal, column)) or not all(either.values())
+        doubtful += [(cell, whole) for cell, differs in either.items() if differs]
     if votes or not doubtful or separator == ",":
         return "," if votes[","] > votes["."] else "."
     # Where every number has the mark, the wrong reading only changes the column's unit.
     if mixed := next((cell for cell, beside_whole_numbers in doubtful if beside_whole_numbers), None):
-        raise ValueError(
+        raise Ambiguous(
             f"the mark in {quoted(mixed)} could be for decimals or thousands: set the decimal mark"
         )
     return "," if "," in doubtful[0][0] else "."

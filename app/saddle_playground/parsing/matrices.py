@@ -5,8 +5,8 @@ Nothing is evaluated. Every error is a ValueError whose message can follow the m
 
 import csv
 import re
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -21,13 +21,20 @@ LARGEST_ENTRY = 1e6
 
 Cells = list[list[str]]
 
-PLAIN_CHARACTERS = str.maketrans({"\ufeff": "", "−": "-", "–": "-", "\xa0": " ", "…": "..."})
+PLAIN_CHARACTERS = str.maketrans(
+    {"\ufeff": "", "−": "-", "–": "-", "\u202f": "\xa0", "\u2009": "\xa0", "…": "..."}
+)
+GROUPED = re.compile(r"(?<![\w.,])[1-9]\d{0,2}(?:\xa0\d{3})+(?!\d)")
+"""Thousands parted by a no-break space, unless that parts entries, as it may on a web page."""
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w* *=\s*")
 KEYWORD = r""",\s*(?:dtype=[\w.'"]+|shape=\([\d, ]*\))"""
 CALL = re.compile(rf"(?:\w+\.)?(?:array|asarray|matrix|tensor)\(\s*(\[.*\])(?:{KEYWORD})*\s*\)", re.S)
 NUMPY_SCALAR = re.compile(r"np\.(?:float|int)\d\d\(([^()]*)\)")
-COMMON_FACTOR = re.compile(r"(1\.0e[+-]\d\d) \*\n")
+COMMON_FACTOR = re.compile(r"\s*(1\.0e[+-]\d\d) \*\n")
 """MATLAB prints one above a matrix of large or small entries."""
+COLUMNS_HEADING = re.compile(r"^ *Columns? (\d+)(?: (?:through|and) (\d+))?:? *$", re.M)
+"""MATLAB and Octave display a wide matrix in blocks."""
+DECIMAL_COLUMN = re.compile(r"(?: *[+-]?\d+(?:,\d+(?:e[+-]?\d+)?)? *\n)+", re.I)
 INNER_ROW = re.compile(r"\[([^\[\]]*)\]")
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -37,7 +44,20 @@ def read_matrix(text: str) -> Array:
     """A read-only m×n array."""
     if len(text) > LONGEST_TEXT:
         raise ValueError(f"is longer than the limit of {LONGEST_TEXT:,} characters")
-    lines = text.translate(PLAIN_CHARACTERS).splitlines()
+    text = text.translate(PLAIN_CHARACTERS)
+    parted = text.replace("\xa0", " ")
+    joined = GROUPED.sub(lambda number: number[0].replace("\xa0", ""), text).replace("\xa0", " ")
+    if joined == parted or "\t" in text or any("\xa00" in number for number in GROUPED.findall(text)):
+        matrix = _matrix(joined)
+    else:
+        advice = "as its no-break spaces may part thousands: remove them, or put plain spaces between entries"
+        matrix = _either(partial(_matrix, joined), partial(_matrix, parted), advice)
+    matrix.flags.writeable = False
+    return matrix
+
+
+def _matrix(text: str) -> Array:
+    lines = text.splitlines()
     body = "\n".join(line for line in lines if line.strip() and line.lstrip()[0] not in "#%")
     if named := ASSIGNMENT.match(body.lstrip()):
         body = body.lstrip()[named.end() :]
@@ -47,9 +67,23 @@ def read_matrix(text: str) -> Array:
     matrix = _bracketed(body) if "[" in body or "]" in body else _bare(body)
     if not float(np.abs(matrix).max()) * factor <= LARGEST_ENTRY:
         raise ValueError(f"has an entry larger than the limit of {LARGEST_ENTRY:,.0f}")
-    matrix *= factor
-    matrix.flags.writeable = False
-    return matrix
+    return matrix * factor
+
+
+def _either(first: Callable[[], Array], second: Callable[[], Array], advice: str) -> Array:
+    """Of two ways to read a text, the one that works."""
+    readings, errors = [], []
+    for read in (first, second):
+        try:
+            readings.append(read())
+        except ValueError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
+    if not np.array_equal(readings[0], readings[-1]):
+        shapes = " or ".join("{}×{}".format(*each.shape) for each in readings)
+        raise ValueError(f"could be {shapes}, {advice}")
+    return readings[0]
 
 
 def _bracketed(text: str) -> Array:
@@ -74,6 +108,13 @@ def _bracketed(text: str) -> Array:
 
 def _bare(text: str) -> Array:
     lines = text.split("\n")
+    if COLUMNS_HEADING.match(text):
+        return _numbers(_side_by_side(text))
+    if "," in text and DECIMAL_COLUMN.fullmatch(text + "\n"):
+        raise ValueError(
+            "could be two columns, or one with decimal commas: "
+            "put a space after each comma, or write decimals with a point"
+        )
     if any(";" in line.strip().rstrip(";") for line in lines):
         return _numbers(_delimited(lines, ";")) if lines[1:] else _one_line(text)
     if ";" in text or "..." in text:
@@ -87,19 +128,22 @@ def _bare(text: str) -> Array:
 
 def _one_line(text: str) -> Array:
     """Its semicolons may end MATLAB's rows, or the cells of a CSV file with decimal commas."""
-    as_cells = None
-    with suppress(ValueError):
-        as_cells = _numbers(_delimited([text], ";"))
-    try:
-        as_rows = _numbers(_matlab_rows(text))
-    except ValueError:
-        if as_cells is None:
-            raise
-        return as_cells
-    if as_cells is not None:
-        shapes = " or ".join("{}×{}".format(*each.shape) for each in (as_rows, as_cells))
-        raise ValueError(f"could be {shapes}, so write it in brackets, as in [1.5 2; 3 4]")
-    return as_rows
+    advice = "so write it in brackets, as in [1.5 2; 3 4]"
+    return _either(lambda: _numbers(_matlab_rows(text)), lambda: _numbers(_delimited([text], ";")), advice)
+
+
+def _side_by_side(text: str) -> Cells:
+    parts = COLUMNS_HEADING.split(text)
+    rows: Cells = []
+    for first, last, block in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        cells = [line.split() for line in block.strip().split("\n")]
+        rows = rows or [[] for _ in cells]
+        if int(first) != len(rows[0]) + 1:
+            raise ValueError(f"has a block from column {first}, where column {len(rows[0]) + 1} is next")
+        if len(cells) != len(rows) or {len(row) for row in cells} != {int(last or first) - int(first) + 1}:
+            raise ValueError(f"has entries missing or to spare in the block from column {first}")
+        rows = [row + more for row, more in zip(rows, cells, strict=True)]
+    return rows
 
 
 def _matlab_rows(text: str) -> Cells:

@@ -11,3 +11,7 @@ def quoted(text: str) -> str:
 def simplified(name: str) -> str:
     """So that `Coupling dominates`, `coupling_dominates` and `coupling-dominates` are one name."""
     return re.sub(r"[\s_+-]+", "", name).casefold()
+
+
+def counted(count: int, noun: str = "row") -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -2,14 +2,13 @@
 
 from saddle_playground.framework.formatting import csv_text
 
-from .fitting import Fits
-from .results import MethodResults
+from .results import Fits, Runs
 
 
-def race_as_csv(entries: MethodResults) -> str:
+def race_as_csv(runs: Runs) -> str:
     rows = (
         (entry.method.name, *reading)
-        for entry in entries.values()
+        for entry in runs.values()
         for reading in zip(entry.trace.gradients.tolist(), entry.trace.residual.tolist(), strict=True)
     )
     return csv_text(["method", "gradients", "residual"], rows)

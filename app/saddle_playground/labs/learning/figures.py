@@ -1,4 +1,4 @@
-"""The Learning lab's figures, empty. `well`, `constrained`, `plot_data` and `racing` fill them."""
+"""The Learning lab's figures, empty. `plot_data` fills them."""
 
 from typing import Any
 

@@ -5,19 +5,32 @@ from dataclasses import replace
 from functools import partial
 
 import saddle_engine as se
+from saddle_engine.learning import RobustLogistic
 from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
+from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import Refusal
 from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
 
-from . import constrained, on_data, own_data, well
+from . import own_data, table
 from .exports import models_as_csv, race_as_csv
-from .fitting import Fits, fitting_of
+from .plot_data import constrained, data, well
+from .plot_data.common import progress
 from .presets import PRESETS
-from .state import LearningState, on, uses_data, with_methods
+from .results import ORDINARY, ROBUST, Results, Runs, double_well, fit, lagrangian, race
+from .state import LearningState, on, on_file, uses_data, with_methods
 
-SMALL_PROBLEMS = {"well": well, "constrained": constrained}
+INTRODUCTIONS = {
+    "well": "L = (x² − 1)²/4 + bxy − μy²/2 has a hump at x = 0, so it is not convex in x. "
+    "SAPD+ ties x to a centre, takes N steps of SAPD, and then moves the centre.",
+    "constrained": "x seeks the point of the polygon nearest the target, and y puts a price on "
+    "crossing each wall. Only walls that hold x back keep one.",
+    "robust": "The model x lowers a weighted loss, while an adversary y shifts the weights onto the rows "
+    "that it gets wrong. The lower the penalty λ, the freer the adversary.",
+    "adversarial": "The model x lowers the loss, while an adversary y moves every point towards the wrong "
+    "side. The lower the cost c, the further it moves them.",
+}
 USUAL_DATA = {"robust": "imbalanced", "adversarial": "fragile"}
 PLOTS: dict[str, Plot[LearningState]] = {
     "paths": Plot(
@@ -72,7 +85,7 @@ PLOTS: dict[str, Plot[LearningState]] = {
 }
 
 
-def build(registry: Registry) -> Lab:
+def build(registry: Registry) -> Lab[LearningState, Results]:
     return Lab(
         state=with_methods(registry),
         frames=partial(_frames, registry),
@@ -89,7 +102,7 @@ def build(registry: Registry) -> Lab:
             "Minibatches": ["batch", "variance_reduction"],
             "Methods": ["methods", "pace", "stage_steps", "smoothing", *registry.sliders],
             "Run": ["gradients", "x0", "y0", "seed", "new_noise"],
-            "Your file": ["holdout", "header", "decimal"],
+            "Your file": ["unticked", "holdout", "header", "decimal"],
             "Take away": ["models_csv", "race_csv"],
         },
         actions={
@@ -105,11 +118,69 @@ def build(registry: Registry) -> Lab:
     )
 
 
-def _frames(registry: Registry, state: LearningState) -> Iterator[Frame]:
-    if state.problem in SMALL_PROBLEMS:
-        yield SMALL_PROBLEMS[state.problem].frame(registry, state)
+def _frames(registry: Registry, state: LearningState) -> Iterator[Frame[Results]]:
+    if not uses_data(state):
+        yield _without_data(state, se.finish(race(registry, state)))
+    elif _lacks_label(state):
+        plots = data.nothing() | {"progress": progress({}, state.budget, "|∇φ|")}
+        caption = f"Choose the label column. By default {own_data.why_no_label(state)}."
+        yield Frame(plots=plots, legend=[], tables=[], caption=caption, steps=0)
     else:
-        yield from on_data.frames(registry, state)
+        yield from _on_data(registry, state)
+
+
+def _without_data(state: LearningState, runs: Runs) -> Frame[Results]:
+    if state.problem == "well":
+        problem = double_well(state)
+        plots, hints, shown = (
+            well.pictures(state, problem, runs),
+            well.hints(problem),
+            table.well(problem, runs),
+        )
+    else:
+        x, y = lagrangian(state).solution()
+        plots, hints = constrained.pictures(state, x, y, runs), {"progress": "0 at the solution"}
+        shown = table.constrained(x, y, runs)
+    return Frame(
+        plots=plots,
+        hints=hints,
+        legend=[run.style for run in runs.values()],
+        tables=[shown],
+        caption=INTRODUCTIONS[state.problem],
+        results=Results(runs),
+        steps=state.budget,
+    )
+
+
+def _on_data(registry: Registry, state: LearningState) -> Iterator[Frame[Results]]:
+    """First the fits, then the race."""
+    racing = ["progress", "table", "caption"]
+    stale = [*racing, "points", "weights", "survival"]
+    fits = yield from paced(fit(state), lambda now: Frame(progress=now, stale=stale))
+
+    plots = {"points": data.points(fits)}
+    if isinstance(fits.problem, RobustLogistic):
+        plots["weights"], hint = data.weights(fits, fits.problem), "size: the adversary's weight"
+    else:
+        plots["survival"], hint = data.survival(fits, state.attack), "strokes: the adversary's moves"
+    fitted: Frame[Results] = Frame(plots=plots, hints={"points": hint, "progress": "0 at the solution"})
+
+    def with_results(runs: Runs) -> Frame[Results]:
+        methods = [entry.style for entry in runs.values()]
+        return replace(
+            fitted,
+            plots=plots | {"progress": progress(runs, state.budget, "|∇φ|")},
+            legend=[*data.class_styles(fits.rows), ROBUST, ORDINARY, *methods],
+            tables=[table.data(state, fits, runs)],
+            caption=INTRODUCTIONS[state.problem],
+            results=Results(runs, fits),
+            steps=state.budget if runs else 0,
+        )
+
+    # A large file's fits are worth reading while its race runs. For an example the table would flicker.
+    interim, dimmed = (with_results({}), ["progress"]) if state.data == "file" else (fitted, racing)
+    runs = yield from paced(race(registry, state), lambda now: replace(interim, progress=now, stale=dimmed))
+    yield with_results(runs)
 
 
 def _settle(state: LearningState, edited: Collection[str]) -> LearningState:
@@ -118,20 +189,17 @@ def _settle(state: LearningState, edited: Collection[str]) -> LearningState:
     return own_data.settle(state, edited)
 
 
-def _fits(state: LearningState) -> se.Work[Fits]:
-    if state.data == "file" and not state.label:
-        raise Refusal("label", "choose one first")
-    return fitting_of(state).fits(state)
+def _lacks_label(state: LearningState) -> bool:
+    return on_file(state) and not state.label
 
 
 def _save_models(state: LearningState) -> se.Work[Outcome]:
-    return Outcome(text=models_as_csv((yield from _fits(state))), filename="models.csv")
+    if _lacks_label(state):
+        raise Refusal("label", "choose one first")
+    return Outcome(text=models_as_csv((yield from fit(state))), filename="models.csv")
 
 
 def _save_race(registry: Registry, state: LearningState) -> se.Work[Outcome]:
-    if state.problem in SMALL_PROBLEMS:
-        entries = SMALL_PROBLEMS[state.problem].race(registry, state)
-    else:
-        fits = yield from _fits(state)
-        entries = yield from fitting_of(state).race(registry, state, fits)
-    return Outcome(text=race_as_csv(entries), filename="learning.csv")
+    if _lacks_label(state):
+        raise Refusal("label", "choose one first")
+    return Outcome(text=race_as_csv((yield from race(registry, state))), filename="learning.csv")

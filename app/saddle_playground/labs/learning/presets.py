@@ -1,7 +1,6 @@
 """The Learning lab's presets. Each caption shows only while its `holds` finds it true of the numbers."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -9,69 +8,77 @@ from saddle_engine import Status
 from saddle_engine.learning import RobustLogistic, SAPDPlus
 from saddle_playground.framework.lab import Preset
 
-from . import constrained, on_data
-from .results import MethodResults
+from .results import Fits, Results, accuracies, lagrangian
 from .state import LearningState
 
-Holds = Callable[[LearningState, Any], bool]
+Holds = Callable[[LearningState, Results], bool]
 USUAL = ("gda", "extragradient", "sapd")
 PLUS = SAPDPlus.key
 
 
-def _preset(label: str, holds: Holds, caption: str, *, main: bool = False, **values: Any) -> Preset:
+def _preset(
+    label: str, holds: Holds, caption: str, *, main: bool = False, **values: object
+) -> Preset[LearningState, Results]:
     """Its caption is about one problem, and one set of data."""
 
-    def holds_there(state: LearningState, facts: Any) -> bool:
+    def holds_there(state: LearningState, results: Results) -> bool:
         there = all(getattr(state, name) == values[name] for name in ("problem", "data") if name in values)
-        return there and holds(state, facts)
+        return there and holds(state, results)
 
     return Preset(label=label, values=values, caption=caption, holds=holds_there, main=main)
 
 
-def _all_end(entries: MethodResults, keys: tuple[str, ...], verdict: Status) -> bool:
-    return all(key in entries and entries[key].verdict is verdict for key in keys)
+def _all_end(results: Results, keys: tuple[str, ...], verdict: Status) -> bool:
+    return all(key in results.runs and results.runs[key].trace.verdict is verdict for key in keys)
 
 
-def _only_sapd_plus_arrives(state: LearningState, entries: MethodResults) -> bool:
-    return _all_end(entries, USUAL, Status.CIRCLES) and _all_end(entries, (PLUS,), Status.CONVERGED)
+def _only_sapd_plus_arrives(state: LearningState, results: Results) -> bool:
+    return _all_end(results, USUAL, Status.CIRCLES) and _all_end(results, (PLUS,), Status.CONVERGED)
 
 
-def _all_reach_a_well(state: LearningState, entries: MethodResults) -> bool:
-    off_centre = all(abs(entry.trace.x[-1, 0]) > 0.1 for entry in entries.values())
-    return off_centre and _all_end(entries, (*USUAL, PLUS), Status.CONVERGED)
+def _all_reach_a_well(state: LearningState, results: Results) -> bool:
+    off_centre = all(abs(entry.trace.x[-1, 0]) > 0.1 for entry in results.runs.values())
+    return off_centre and _all_end(results, (*USUAL, PLUS), Status.CONVERGED)
 
 
-def _gains(state: LearningState, facts: on_data.Facts) -> np.ndarray:
+def _of_fits(holds: Callable[[LearningState, Fits], bool]) -> Holds:
+    return lambda state, results: results.fits is not None and holds(state, results.fits)
+
+
+def _gains(state: LearningState, fits: Fits) -> np.ndarray:
     """The robust fit's accuracy less the ordinary one's: on the hard case, then on the easy one."""
-    fits = facts.fits
-    robust, ordinary = (on_data.accuracies(state, fits, x) for x in (fits.robust.x, fits.ordinary))
+    robust, ordinary = (accuracies(state, fits, x) for x in (fits.robust.x, fits.ordinary))
     return np.subtract(robust, ordinary)
 
 
-def _weight_on(rows: Any, facts: on_data.Facts) -> float:
+def _weight_on(rows: np.ndarray, fits: Fits) -> float:
     """In units of an equal share."""
-    problem = facts.fits.problem
+    problem = fits.problem
     assert isinstance(problem, RobustLogistic)
-    return problem.row_count * problem.weights(facts.fits.robust.x)[rows].mean()
+    return problem.row_count * problem.weights(fits.robust.x)[rows].mean()
 
 
-def _rare_class_gains(state: LearningState, facts: on_data.Facts) -> bool:
-    worst, average = _gains(state, facts)
-    return _weight_on(facts.fits.rows.fitted.labels > 0, facts) > 2 and worst > 0.1 and average > -0.01
+@_of_fits
+def _rare_class_gains(state: LearningState, fits: Fits) -> bool:
+    worst, average = _gains(state, fits)
+    return _weight_on(fits.rows.fitted.labels > 0, fits) > 2 and worst > 0.1 and average > -0.01
 
 
-def _outliers_mislead(state: LearningState, facts: on_data.Facts) -> bool:
-    far_off = facts.fits.rows.fitted.margins(facts.fits.ordinary).argsort()[:6]
-    return _weight_on(far_off, facts) > 2 and _gains(state, facts)[1] < -0.02
+@_of_fits
+def _outliers_mislead(state: LearningState, fits: Fits) -> bool:
+    far_off = fits.rows.fitted.margins(fits.ordinary).argsort()[:6]
+    return _weight_on(far_off, fits) > 2 and _gains(state, fits)[1] < -0.02
 
 
-def _trades_clean_for_attacked(state: LearningState, facts: on_data.Facts) -> bool:
-    attacked, clean = _gains(state, facts)
+@_of_fits
+def _trades_clean_for_attacked(state: LearningState, fits: Fits) -> bool:
+    attacked, clean = _gains(state, fits)
     return attacked > 0.2 and clean < -0.02
 
 
-def _two_walls_hold(state: LearningState, facts: constrained.Facts) -> bool:
-    return np.count_nonzero(facts.multipliers) == 2 and _all_end(facts.entries, ("sapd",), Status.CONVERGED)
+def _two_walls_hold(state: LearningState, results: Results) -> bool:
+    _, multipliers = lagrangian(state).solution()
+    return np.count_nonzero(multipliers) == 2 and _all_end(results, ("sapd",), Status.CONVERGED)
 
 
 PRESETS = (
@@ -119,7 +126,7 @@ PRESETS = (
     ),
     _preset(
         "Merely concave",
-        lambda state, entries: not state.curvature and _only_sapd_plus_arrives(state, entries),
+        lambda state, results: not state.curvature and _only_sapd_plus_arrives(state, results),
         "With no curvature in y, SAPD+ adds a little of its own. It still homes in while the others circle, "
         "and ends within about μ̂ of the solution.",
         problem="well",
@@ -138,7 +145,7 @@ PRESETS = (
     ),
     _preset(
         "Minibatch noise",
-        lambda state, facts: _all_end(facts.entries, USUAL, Status.HOVERS),
+        lambda state, results: _all_end(results, USUAL, Status.HOVERS),
         "Minibatches are the noise of the race. Every method hovers at a floor. "
         "Tick Variance reduction, under More, to take the floor away.",
         problem="robust",
@@ -148,10 +155,8 @@ PRESETS = (
     ),
     _preset(
         "Variance reduction",
-        lambda state, facts: (
-            state.variance_reduction
-            and state.batch < 100
-            and _all_end(facts.entries, ("sapd",), Status.CONVERGED)
+        lambda state, results: (
+            state.variance_reduction and state.batch < 100 and _all_end(results, ("sapd",), Status.CONVERGED)
         ),
         "An occasional full gradient is kept up to date by minibatch differences. Their error shrinks with "
         "the steps, so SAPD has no noise floor.",
@@ -163,7 +168,7 @@ PRESETS = (
     ),
     _preset(
         "Non-convex fit",
-        lambda state, facts: state.nonconvex and _all_end(facts.entries, (PLUS,), Status.CONVERGED),
+        lambda state, results: state.nonconvex and _all_end(results, (PLUS,), Status.CONVERGED),
         "A bumpy regulariser replaces the ridge, so the fit is no longer convex. SAPD+ reaches a point where "
         "φ is flat, which is all that can be promised here.",
         problem="robust",

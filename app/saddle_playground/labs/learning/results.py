@@ -1,22 +1,35 @@
-"""What the four problems share: who races, how each run ended, and the plot of their progress."""
+"""The lab's numbers: each method's run and, on data, the robust and the ordinary fit."""
 
-from collections.abc import Iterable
+import math
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 import saddle_engine as se
-from saddle_engine import Status
-from saddle_engine.learning import MOST_STEPS, SAPDPlus, Trace
-from saddle_playground.framework.frame import Patch, Picture, decades, lines, log_span, span
+from saddle_engine import learning
+from saddle_engine.learning import DoubleWell, Lagrangian, SAPDPlus, Trace
+from saddle_playground.framework.caching import remembered
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import PALETTE, Style
+from saddle_playground.parsing.labelled import Labelled
 
-from .state import LearningState, is_nonconvex
+from .own_data import rows_of
+from .state import LearningState, is_nonconvex, uses_data
 
 SAPD_PLUS = Style(SAPDPlus.name, *PALETTE[-1])
-LEAST_DRAWN = 1e-12
+ROBUST = Style("Robust fit", "#D6336C", "line")
+ORDINARY = Style("Ordinary fit", marker="dashed")
+EXACT = Style("Exact", marker="dashed")
+CORNERS = np.array([[1.5, -1.2], [1.2, 0.7], [-0.6, 1.5], [-1.6, -0.9]])
+"""Anticlockwise. Each wall runs from one corner to the next."""
+SIDES = np.roll(CORNERS, -1, axis=0) - CORNERS
+NORMALS = SIDES[:, ::-1] * [1, -1] / np.linalg.norm(SIDES, axis=1, keepdims=True)
+OFFSETS = (NORMALS * CORNERS).sum(axis=1)
+
+DataProblem = learning.RobustLogistic | learning.AdversarialTraining
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +37,74 @@ class MethodResult:
     style: Style
     method: se.Method
     trace: Trace
-    verdict: Status
-
-    @property
-    def words(self) -> str:
-        return f"stopped at {MOST_STEPS:,} steps" if self.verdict is Status.OUT_OF_STEPS else self.verdict
 
 
-MethodResults = dict[str, MethodResult]
+Runs = dict[str, MethodResult]
 
 
-def contestants(registry: Registry, state: LearningState) -> dict[str, tuple[Style, se.Method]]:
+@dataclass(frozen=True, eq=False)
+class Split:
+    fitted: learning.Dataset
+    tested: learning.Dataset
+    names: tuple[str, ...] = ("feature 1", "feature 2")
+    classes: tuple[str, str] = ("−1", "+1")
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def split(cls, table: Labelled, percent: float) -> Self:
+        fitted, tested = learning.Dataset.split(table.features, table.labels, holdout=percent / 100)
+        too_few = ["A class has one row only, so none is held out."] * bool(percent and fitted is tested)
+        return cls(fitted, tested, table.names, table.classes, (*table.notes, *too_few))
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    rows: Split
+    problem: DataProblem
+    robust: learning.Solution
+    ordinary: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    runs: Runs
+    fits: Fits | None = None
+    """For the problems on data."""
+
+
+def double_well(state: LearningState) -> DoubleWell:
+    return DoubleWell(coupling=state.coupling, curvature=state.curvature, start=(state.x0, state.y0))
+
+
+def lagrangian(state: LearningState) -> Lagrangian:
+    return Lagrangian([state.target_x, state.target_y], NORMALS, OFFSETS)
+
+
+def fit(state: LearningState) -> se.Work[Fits]:
+    data = _data(state)
+    return data.fits(data.rows, FitOptions.of(state))
+
+
+def race(registry: Registry, state: LearningState) -> se.Work[Runs]:
+    runs = {}
+    for key, (style, method) in _methods(registry, state).items():
+        runs[key] = MethodResult(style, *(yield from _run(state, method)))
+    return runs
+
+
+def scores(rows: Split, x: np.ndarray) -> dict[str, float]:
+    worst = min(learning.class_accuracies(rows.tested, x))
+    return {"worst_class_accuracy": worst, "average_accuracy": learning.accuracy(rows.tested, x)}
+
+
+def accuracies(state: LearningState, fits: Fits, x: np.ndarray) -> list[float]:
+    """On the hard case, and then on the easy one."""
+    if state.problem == "robust":
+        return list(scores(fits.rows, x).values())
+    return list(learning.accuracy(fits.rows.tested, x, attack=[state.attack, 0]))
+
+
+def _methods(registry: Registry, state: LearningState) -> dict[str, tuple[Style, se.Method]]:
     """As the sliders set them up. On a convex problem SAPD+ is SAPD with restarts, so it sits out."""
     found = {
         key: (registry.styles[key], registry.method(key, state))
@@ -53,29 +123,82 @@ def contestants(registry: Registry, state: LearningState) -> dict[str, tuple[Sty
     return found
 
 
-def trails(series: Iterable[tuple]) -> Patch:
-    """(style, trace, x, y) as lines that grow with the gradients used, so that playback is fair."""
-    listed = list(series)
-    return lines(((style, x, y) for style, _, x, y in listed), ks=[each[1].gradients for each in listed])
+def _run(state: LearningState, method: se.Method) -> se.Work[tuple[se.Method, Trace]]:
+    """The method with the stepsizes that it gets, and its run."""
+    if uses_data(state):
+        on_data = (yield from fit(state)).problem
+        count = on_data.row_count
+        batch = math.ceil(state.batch * count / 100)
+        method = learning.tuned(method, on_data, scale=state.pace, batch_share=batch / count)
+        reduced, seed = (state.variance_reduction, state.seed) if batch < count else (False, 0)
+        return method, (yield from _data(state).follow(on_data, method, state.budget, batch, reduced, seed))
+    problem = double_well(state) if state.problem == "well" else lagrangian(state)
+    if state.problem != "well":
+        method = learning.tuned(method, problem, scale=state.pace)
+    return method, learning.trace(problem, method, gradients=state.budget, noise=state.noise, seed=state.seed)
 
 
-def progress(entries: MethodResults, budget: int, measure: str, *, window: int = 1) -> Picture:
-    """Each point is the largest residual of the last `window` readings."""
-    traces = [entry.trace for entry in entries.values()]
-    ends = [trace.final_residual for trace in traces]
-    first = max((trace.residual[0] for trace in traces), default=1)
-    low, high = decades(max(min([0.01, *ends]) / 3, LEAST_DRAWN), max(2 * first, 1))
+class FitOptions(NamedTuple):
+    adversarial: bool
+    price: float
+    """The adversary's: the penalty λ, or the cost c."""
+    ridge: float
+    nonconvex: bool
 
-    def curve(entry: MethodResult) -> tuple:
-        run = entry.trace
-        recent = sliding_window_view(np.append(np.zeros(window - 1), run.residual), window)
-        return entry.style, run, run.gradients, np.clip(recent.max(axis=1), low, 10 * high)
-
-    picture = log_span("y", low / 2, high)
-    picture["y_axis"]["axis_label"] = measure
-    return picture | {"x_range": span(0, 1.03 * budget), "curves": trails(map(curve, entries.values()))}
+    @classmethod
+    def of(cls, state: LearningState) -> "FitOptions":
+        if state.problem == "adversarial":
+            return cls(True, state.cost, state.ridge, False)
+        return cls(False, state.penalty, state.ridge, state.nonconvex)
 
 
-def enclosing(size: float, least: float) -> float:
-    """`least`, doubled until it is at least `size`. Ranges move in such steps."""
-    return least * 2 ** np.ceil(np.log2(max(size / least, 1)))
+def _fits(rows: Split, options: FitOptions) -> se.Work[Fits]:
+    adversarial, price, ridge, nonconvex = options
+    problem: DataProblem = (
+        learning.AdversarialTraining(rows.fitted, cost=price, ridge=ridge)
+        if adversarial
+        else learning.RobustLogistic(rows.fitted, penalty=price, ridge=ridge, nonconvex=nonconvex)
+    )
+    solution = yield from se.last_of(
+        learning.solving(problem),
+        lambda now: se.Progress(f"Fitting: {now.gradients:,.0f} gradients", now.fraction),
+    )
+    return Fits(rows, problem, solution, learning.ordinary_fit(rows.fitted, ridge=ridge, nonconvex=nonconvex))
+
+
+def _follow(
+    problem: DataProblem, method: se.Method, budget: int, batch: int, reduced: bool, seed: int
+) -> se.Work[Trace]:
+    runs = learning.follow(
+        problem, method, gradients=budget, batch=batch, variance_reduction=reduced, seed=seed
+    )
+    return se.last_of(
+        runs, lambda run: se.Progress(f"Racing {method.name}", min(1.0, run.gradients[-1] / budget))
+    )
+
+
+class _Data:
+    """Rows, and the long work on them, which is remembered for as long as they are."""
+
+    def __init__(self, rows: Split) -> None:
+        self.rows = rows
+        self.fits = remembered(64)(_fits)
+        self.follow = remembered(256)(_follow)
+
+
+_of_files: WeakKeyDictionary[Labelled, tuple[float, _Data]] = WeakKeyDictionary()
+
+
+def _data(state: LearningState) -> _Data:
+    if state.data != "file":
+        return _of_example(state.data)
+    table = rows_of(state)
+    known = _of_files.get(table)
+    if known is None or known[0] != state.holdout:
+        known = _of_files[table] = state.holdout, _Data(Split.split(table, state.holdout))
+    return known[1]
+
+
+@lru_cache
+def _of_example(name: str) -> _Data:
+    return _Data(Split(*learning.example(name)))

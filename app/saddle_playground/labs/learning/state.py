@@ -6,11 +6,11 @@ from typing import Any
 
 from saddle_engine import learning
 from saddle_engine.learning import SAPDPlus
-from saddle_playground.framework.fields import Choice, File, Flag, Number, Pick, Upload
+from saddle_playground.framework.fields import Choice, File, Flag, Number, Pick, Unticked, Upload
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import State, declare
 from saddle_playground.labs.shared.state import GameState
-from saddle_playground.parsing.sheet import MOST_BYTES
+from saddle_playground.parsing.sheet import LONGEST_NAME, MOST_BYTES
 
 from . import own_data
 
@@ -24,8 +24,10 @@ DATA = {"imbalanced": "Imbalanced", "outliers": "Outliers", "fragile": "Fragile 
 BUDGETS = {"well": 600, "robust": 600, "adversarial": 400, "constrained": 100}
 POSITION_LIMITS = (-100, 100)
 
+Condition = Callable[["LearningState"], bool]
 
-def on(*problems: str) -> Callable[[Any], bool]:
+
+def on(*problems: str) -> Condition:
     return lambda state: state.problem in problems
 
 
@@ -33,19 +35,19 @@ on_well = on("well")
 uses_data = on("robust", "adversarial")
 
 
-def on_file(state: Any) -> bool:
+def on_file(state: "LearningState") -> bool:
     return uses_data(state) and state.data == "file"
 
 
-def is_nonconvex(state: Any) -> bool:
+def is_nonconvex(state: "LearningState") -> bool:
     return state.problem == "well" or (state.problem == "robust" and state.nonconvex)
 
 
-def _as_in_race(name: str, default: float, shown: Callable[[Any], bool] = on_well, **changes: Any) -> Any:
+def _as_in_race(name: str, default: float, shown: Condition = on_well, **changes: Any) -> Any:
     return declare(default, replace(GameState.fields()[name], shown=shown, **changes))
 
 
-def _number(default: float | None, label: str, shown: Callable[[Any], bool], **details: Any) -> Any:
+def _number(default: float | None, label: str, shown: Condition, **details: Any) -> Any:
     return declare(default, Number(label=label, shown=shown, **details))
 
 
@@ -99,6 +101,7 @@ class LearningState(State):
             label="CSV file",
             largest=MOST_BYTES,
             accept=".csv,.tsv,.txt,.data,text/csv",
+            options=("header", "decimal"),
             kept=True,
             shown=uses_data,
             help="A table with one row per example. It is kept in the server's memory only.",
@@ -118,6 +121,17 @@ class LearningState(State):
             kept=True,
             shown=on_file,
             help="It is set against all the other classes.",
+        ),
+    )
+    unticked: tuple[str, ...] = declare(
+        (),
+        Unticked(
+            label="Features",
+            options=own_data.feature_options,
+            longest=4 * own_data.MOST_LISTED * LONGEST_NAME,
+            kept=True,
+            shown=on_file,
+            help="The columns to learn from. A very wide file lists its first and last, and those left out.",
         ),
     )
     holdout: float = declare(

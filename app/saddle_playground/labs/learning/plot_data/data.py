@@ -7,9 +7,8 @@ from saddle_playground.framework.frame import Picture, columns, lines, marks, sp
 from saddle_playground.framework.styles import Style
 from saddle_playground.parsing.text import quoted
 
-from .fitting import Fits
-from .models import ORDINARY, ROBUST, Split
-from .results import enclosing
+from ..results import ORDINARY, ROBUST, Fits, Split
+from .common import enclosing
 
 CLASS_LOOKS = (("#7C93AB", "circle"), ("#8A63D2", "square"))
 MOST_POINTS = 400

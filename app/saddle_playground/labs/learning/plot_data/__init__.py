@@ -1,0 +1,1 @@
+"""What the plots show: a module for each kind of problem, and `common` for what they share."""
