@@ -22,6 +22,7 @@ from threadpoolctl import threadpool_limits
 
 from timing import report, seconds
 
+from made_up import wide_csv
 from saddle_engine import learning
 from saddle_playground.cli import main
 from saddle_playground.framework.fields import File
@@ -73,6 +74,14 @@ def growth(path):
             in_the_lab(large, problem)
 
 
+def width():
+    with tempfile.TemporaryDirectory() as folder:
+        (wide := Path(folder, "wide.csv")).write_text(wide_csv())
+        report("100 rows of 10,000 features: fit", seconds(lambda: fit(wide), 3), 10, "s", within=1)
+        for problem in ("robust", "adversarial"):
+            in_the_lab(wide, problem)
+
+
 def frame_times(lab, state):
     began = time.perf_counter()
     return [0, *(time.perf_counter() - began for _ in lab.frames(state))]
@@ -81,10 +90,10 @@ def frame_times(lab, state):
 def in_the_lab(path, problem):
     """Stop, and other visitors' long work, wait for the next frame."""
     lab = Catalogue().lab("learning")
-    file = File(path.name, problem, path.read_bytes())
+    file = File(path.name, f"{path} {problem}", path.read_bytes())
     times = frame_times(lab, lab.settle(lab.defaults.replace(problem=problem, file=file), ["file"]))
     gap = max(later - earlier for earlier, later in pairwise(times))
-    print(f"the lab on ten times the rows, {problem}: {times[-1]:.3g} s, at most {gap:.2g} s between frames")
+    print(f"the lab on {path.name}, {problem}: {times[-1]:.3g} s, at most {gap:.2g} s between frames")
 
 
 def examples():
@@ -103,3 +112,4 @@ if __name__ == "__main__":
         accuracy_and_cost(beans)
         examples()
         growth(beans)
+        width()

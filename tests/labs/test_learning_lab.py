@@ -242,6 +242,16 @@ def test_a_file_waits_only_if_an_option_may_mend_it(text, kind):
     assert (type(refused.value), refused.value.name) == (kind, "file")
 
 
+def test_the_decimal_mark_that_a_new_file_asks_for_applies_to_it_alone():
+    visitor = Visitor("lab=learning&problem=robust&gradients=20")
+    upload(visitor, BEARINGS)
+    before = visitor.edit(positive="no")["values"]
+    page = upload(visitor, "x;y\n1.234;a\n987;b\n")
+    assert ("set the decimal mark" in page["errors"]["file"], page["values"]) == (True, before)
+    assert visitor.edit(decimal="comma")["values"]["label"] == "y"
+    assert upload(visitor, BEARINGS)["values"]["decimal"] == "auto"
+
+
 def test_a_very_wide_file_is_fitted_and_its_lists_stay_short():
     state = with_file(wide_csv())
     frame = last_frame(state)

@@ -132,7 +132,8 @@ def _first_choices(state: LearningState, found: Reading, label_given: bool) -> L
     if why and not label_given:
         # A last column of one value is a label with one class, whatever the other columns hold.
         columns = found.sheet.columns
-        likely = sorted(found.varying, key=lambda name: len(columns[name].distinct))[:LABELS_TRIED]
+        others = (name for name in found.varying if name not in found.doubted)
+        likely = sorted(others, key=lambda name: len(columns[name].distinct))[:LABELS_TRIED]
         if len(columns[found.last].distinct) == 1 or all(map(found.why_not_label, likely)):
             raise ValueError(why)
     return state.replace(label="" if why else found.last, positive="", unticked=found.doubted)
