@@ -19,8 +19,7 @@ from saddle_playground.framework.fields import File, Number
 from saddle_playground.framework.state import Refusal, Unclear
 from saddle_playground.hosts.wire import Packer
 from saddle_playground.labs.catalogue import Catalogue
-from saddle_playground.labs.learning import own_data
-from saddle_playground.labs.learning.plot_data import data as plot_data
+from saddle_playground.labs.learning import own_data, plot_data
 from saddle_playground.labs.learning.presets import PRESETS
 from saddle_playground.labs.learning.state import PROBLEMS
 from visiting import Visitor

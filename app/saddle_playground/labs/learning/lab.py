@@ -10,13 +10,10 @@ from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
-from saddle_playground.framework.state import Refusal
 from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
 
-from . import own_data, table
+from . import own_data, plot_data, table
 from .exports import models_as_csv, race_as_csv
-from .plot_data import constrained, data, well
-from .plot_data.common import progress
 from .presets import PRESETS
 from .results import ORDINARY, ROBUST, Results, Runs, double_well, fit, lagrangian, race
 from .state import LearningState, on, on_file, uses_data, with_methods
@@ -121,8 +118,8 @@ def build(registry: Registry) -> Lab[LearningState, Results]:
 def _frames(registry: Registry, state: LearningState) -> Iterator[Frame[Results]]:
     if not uses_data(state):
         yield _without_data(state, se.finish(race(registry, state)))
-    elif _lacks_label(state):
-        plots = data.nothing() | {"progress": progress({}, state.budget, "|∇φ|")}
+    elif on_file(state) and not state.label:
+        plots = plot_data.nothing() | {"progress": plot_data.progress({}, state.budget, "|∇φ|")}
         caption = f"Choose the label column. By default {own_data.why_no_label(state)}."
         yield Frame(plots=plots, legend=[], tables=[], caption=caption, steps=0)
     else:
@@ -132,14 +129,11 @@ def _frames(registry: Registry, state: LearningState) -> Iterator[Frame[Results]
 def _without_data(state: LearningState, runs: Runs) -> Frame[Results]:
     if state.problem == "well":
         problem = double_well(state)
-        plots, hints, shown = (
-            well.pictures(state, problem, runs),
-            well.hints(problem),
-            table.well(problem, runs),
-        )
+        plots, hints = plot_data.on_well(state, problem, runs), plot_data.well_hints(problem)
+        shown = table.well(problem, runs)
     else:
         x, y = lagrangian(state).solution()
-        plots, hints = constrained.pictures(state, x, y, runs), {"progress": "0 at the solution"}
+        plots, hints = plot_data.constrained(state, x, y, runs), {"progress": "0 at the solution"}
         shown = table.constrained(x, y, runs)
     return Frame(
         plots=plots,
@@ -158,19 +152,19 @@ def _on_data(registry: Registry, state: LearningState) -> Iterator[Frame[Results
     stale = [*racing, "points", "weights", "survival"]
     fits = yield from paced(fit(state), lambda now: Frame(progress=now, stale=stale))
 
-    plots = {"points": data.points(fits)}
+    plots = {"points": plot_data.points(fits)}
     if isinstance(fits.problem, RobustLogistic):
-        plots["weights"], hint = data.weights(fits, fits.problem), "size: the adversary's weight"
+        plots["weights"], hint = plot_data.weights(fits, fits.problem), "size: the adversary's weight"
     else:
-        plots["survival"], hint = data.survival(fits, state.attack), "strokes: the adversary's moves"
+        plots["survival"], hint = plot_data.survival(fits, state.attack), "strokes: the adversary's moves"
     fitted: Frame[Results] = Frame(plots=plots, hints={"points": hint, "progress": "0 at the solution"})
 
     def with_results(runs: Runs) -> Frame[Results]:
         methods = [entry.style for entry in runs.values()]
         return replace(
             fitted,
-            plots=plots | {"progress": progress(runs, state.budget, "|∇φ|")},
-            legend=[*data.class_styles(fits.rows), ROBUST, ORDINARY, *methods],
+            plots=plots | {"progress": plot_data.progress(runs, state.budget, "|∇φ|")},
+            legend=[*plot_data.class_styles(fits.rows), ROBUST, ORDINARY, *methods],
             tables=[table.data(state, fits, runs)],
             caption=INTRODUCTIONS[state.problem],
             results=Results(runs, fits),
@@ -189,17 +183,9 @@ def _settle(state: LearningState, edited: Collection[str]) -> LearningState:
     return own_data.settle(state, edited)
 
 
-def _lacks_label(state: LearningState) -> bool:
-    return on_file(state) and not state.label
-
-
 def _save_models(state: LearningState) -> se.Work[Outcome]:
-    if _lacks_label(state):
-        raise Refusal("label", "choose one first")
     return Outcome(text=models_as_csv((yield from fit(state))), filename="models.csv")
 
 
 def _save_race(registry: Registry, state: LearningState) -> se.Work[Outcome]:
-    if _lacks_label(state):
-        raise Refusal("label", "choose one first")
     return Outcome(text=race_as_csv((yield from race(registry, state))), filename="learning.csv")

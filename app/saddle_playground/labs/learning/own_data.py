@@ -69,6 +69,8 @@ def reading(state: LearningState) -> Reading:
 
 
 def rows_of(state: LearningState) -> Labelled:
+    if not state.label:
+        raise Refusal("label", "choose one first")
     return reading(state).rows(state.label, state.positive, state.unticked)
 
 
@@ -103,38 +105,26 @@ def settle(state: LearningState, edited: Collection[str]) -> LearningState:
     with _refusing(way or "file", stated=(state.header, state.decimal) != ("auto", "auto")):
         found = reading(state)
         if way == "file" or (way and state.label not in found.sheet.columns):
-            chosen = {
-                name: getattr(state, name) for name in ("label", "positive", "unticked") if name in edited
-            }
-            state = _first_choices(state, found, "label" in chosen).replace(**chosen)
-    if way == "file":
-        state = state.replace(data="file")
-
-    # The label has no tick box, so it keeps its guess for when it is a feature again.
-    unticked = {*state.unticked} - {state.label} | {state.label} & {*found.doubted}
-    state = state.replace(unticked=tuple(name for name in found.listed if name in unticked))
+            state = _first_choices(state, found).replace(data="file" if way == "file" else state.data)
     if not state.label:
         return state
-    cause = way or next((name for name in ("label", "positive", "unticked") if name in edited), "")
     with _refusing("label" if "label" in edited else way or "label"):
         label = column_named(found.sheet, state.label)
         classes = list(classes_of(found.sheet, label))
     outdated = "label" in edited or (way and state.positive not in classes)
     keep = state.positive and ("positive" in edited or not outdated)
-    with _refusing(cause or "positive"):
+    with _refusing(way or next((name for name in ("label", "unticked") if name in edited), "positive")):
         positive = positive_class(found.sheet, label, state.positive) if keep else classes[-1]
         found.rows(label, positive, state.unticked)
     return state.replace(label=label, positive=positive)
 
 
-def _first_choices(state: LearningState, found: Reading, label_given: bool) -> LearningState:
-    why = why_no_label(state)
-    if why and not label_given:
+def _first_choices(state: LearningState, found: Reading) -> LearningState:
+    if why := why_no_label(state):
+        sizes = {name: len(column.distinct) for name, column in found.sheet.columns.items()}
+        likely = sorted((name for name in found.varying if name not in found.doubted), key=sizes.__getitem__)
         # A last column of one value is a label with one class, whatever the other columns hold.
-        columns = found.sheet.columns
-        others = (name for name in found.varying if name not in found.doubted)
-        likely = sorted(others, key=lambda name: len(columns[name].distinct))[:LABELS_TRIED]
-        if len(columns[found.last].distinct) == 1 or all(map(found.why_not_label, likely)):
+        if sizes[found.last] == 1 or all(map(found.why_not_label, likely[:LABELS_TRIED])):
             raise ValueError(why)
     return state.replace(label="" if why else found.last, positive="", unticked=found.doubted)
 
