@@ -95,11 +95,11 @@ def build(registry: Registry) -> Lab[LearningState, Results]:
             *("data", "file", "label", "positive", "penalty", "cost"),
         ],
         more={
+            "Your file": ["unticked", "holdout", "header", "decimal"],
             "Model": ["nonconvex", "ridge", "attack"],
             "Minibatches": ["batch", "variance_reduction"],
             "Methods": ["methods", "pace", "stage_steps", "smoothing", *registry.sliders],
             "Run": ["gradients", "x0", "y0", "seed", "new_noise"],
-            "Your file": ["unticked", "holdout", "header", "decimal"],
             "Take away": ["models_csv", "race_csv"],
         },
         actions={
