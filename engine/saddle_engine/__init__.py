@@ -9,6 +9,8 @@ from .core.oracle import Oracle, Problem
 from .core.status import Status
 from .core.work import Job, Progress, Work, finish, last_of, titled
 from .exact.analysis import Analysis, analyze
+from .exact.linearity import NotExact
+from .games.linear import LinearProblem
 from .games.quadratic import QuadraticGame
 from .methods.steps import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA
 from .simulation import Run, iterate, simulate
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     from .risk.measures import MeasuredRisk, Question, TailRisk, measured_risk, tail_risk
     from .tuning.certificate import Certificate, best_certified_rate, certified_sapd, certify
     from .tuning.design import Frontier, OutOfReach, design, frontier, rounded_up
-    from .tuning.landscape import Landscape, NotExact
+    from .tuning.landscape import Landscape
     from .tuning.planning import NEVER_CONVERGES, ParameterMap, Plan, Setting, Window, plan_for
 
 __all__ = [
@@ -48,6 +50,7 @@ __all__ = [
     "Frontier",
     "Job",
     "Landscape",
+    "LinearProblem",
     "MeasuredRisk",
     "Method",
     "NotExact",

@@ -14,9 +14,11 @@ from .core.method import Method
 from .core.noise import Draw, sampler
 from .core.oracle import Oracle
 from .exact.analysis import require_game_and_method
-from .exact.linearity import is_linear
-from .exact.probing import LinearStep, is_built_in, pieces, probe
+from .exact.linearity import is_linear, pieces
+from .exact.probing import LinearStep, probe
+from .exact.proof import family_of, is_proved
 from .exact.propagation import mark_overflow, mean_squares, noisy_paths, window_variance
+from .exact.systems import first_step, later_step
 from .games.linear import LinearProblem
 
 MOST_DISTANCES = 2 * 10**8
@@ -36,7 +38,7 @@ class Run:
     start: Array
     noise: float
     distance: Array
-    """Shape (runs, steps + 1)."""
+    """To the nearest saddle, in shape (runs, steps + 1)."""
     path: Array | None = field(repr=False)
     """Shape (runs, steps + 1, size of z), or None for a large ensemble."""
     gradients: Array = field(repr=False)
@@ -63,7 +65,8 @@ class Run:
             return np.full(self.steps + 1, np.nan)
         with np.errstate(all="ignore"):
             squares = sum(mean_squares(*system, self.steps, self.noise) for system in self._systems)
-            return mark_overflow(np.sqrt(np.append(self.start @ self.start, squares)))
+            offset = self.game.offset(self.start)
+            return mark_overflow(np.sqrt(np.append(offset @ offset, squares)))
 
     @cached_property
     def expected_measured(self) -> float:
@@ -97,7 +100,7 @@ class Run:
         if not is_linear(self.game, self.method):
             return []
         return [
-            (probe(piece, self.method, first=True), probe(piece, self.method), piece.basis() @ self.start)
+            (first_step(piece, self.method), later_step(piece, self.method), piece.basis() @ self.start)
             for piece in pieces(self.game, self.method)
         ]
 
@@ -131,7 +134,7 @@ def simulate(
     draw = sampler(whole_number("seed", seed), method, distribution)
 
     keep_path = runs * (steps + 1) * len(z) <= MOST_PATH_ENTRIES
-    doubled = keep_path and is_built_in(method) and runs * len(z) <= MOST_DOUBLED_COORDINATES
+    doubled = keep_path and runs * len(z) <= MOST_DOUBLED_COORDINATES and is_proved(method, game.sizes)
     with np.errstate(all="ignore"):
         if doubled:
             distance, path, gradients = _by_doubling(game, method, z, steps, runs, noise, draw)
@@ -165,7 +168,8 @@ def _by_doubling(
     first, later = (probe(game.whole()[0], method, first=flag) for flag in (True, False))
     path = noisy_paths(first, later, start, steps, runs, noise, draw)
     gradients = np.append(0, first.gradients + later.gradients * np.arange(steps))
-    return np.sqrt(np.einsum("rki,rki->rk", path, path)), path, gradients
+    offset = game.offset(path.T)
+    return np.sqrt(np.einsum("ikr,ikr->rk", offset, offset)), path, gradients
 
 
 def _by_stepping(
@@ -183,7 +187,7 @@ def _by_stepping(
     n = game.sizes[0]
     states = ensemble(game, method, start, runs, noise, draw)
     for k, (x, y, used) in enumerate(islice(states, steps + 1)):
-        squares[k], gradients[k] = squared_distance(x, y), used
+        squares[k], gradients[k] = squared_distance(game, x, y), used
         if path is not None:
             path[k, :n], path[k, n:] = x, y
     return np.sqrt(squares, out=squares).T, None if path is None else path.transpose(2, 0, 1), gradients
@@ -210,14 +214,18 @@ def ensemble(
         yield x, y, oracles[-1].gradients
 
 
-def squared_distance(x: Array, y: Array) -> Array:
+def squared_distance(game: LinearProblem, x: Array, y: Array) -> Array:
+    if game.saddle_axes is not None:
+        return np.square(game.offset(np.concatenate([x, y]))).sum(axis=0)
     return np.einsum("ir,ir->r", x, x) + np.einsum("ir,ir->r", y, y)
 
 
 def keeps_runs_apart(game: LinearProblem, method: Method) -> bool:
     """Whether runs can be stepped together. One that takes `np.linalg.norm` of all of them cannot."""
-    if is_built_in(method):
+    if is_proved(method, game.sizes):
         return True
+    if family_of(method).surroundings.unrepeatable:
+        return False  # one toss of its coin would serve every run
 
     def after_a_few_steps(z: Array) -> Array:
         states = iterate(Oracle(game), method, *np.split(z.copy(), [game.sizes[0]]))

@@ -16,7 +16,7 @@ def test_dragging_along_the_frontier_moves_the_dot_and_the_marker(visit):
     assert page.data("rates", "marker")["x"][0] < before
 
     page.type("Target rate", 0.6)
-    assert page.table()["GDA"]["Verdict"] == "out of reach: 0.8945 is reachable"
+    assert page.table()["GDA"]["Verdict"] == "out of reach: 0.89443 is reachable"
 
 
 def test_a_map_is_read_by_hovering_and_set_by_clicking_and_the_choice_is_raced(visit):

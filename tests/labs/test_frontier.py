@@ -58,14 +58,14 @@ def test_a_caption_goes_when_it_is_no_longer_true(query):
 
 def test_the_table_shows_each_design_and_says_which_rate_is_reachable():
     visitor, game = visit("preset=&curvature=0.5&rate=0.8"), se.QuadraticGame(1, 0.5)
-    assert visitor.table["GDA"]["Verdict"] == "out of reach: 0.8945 is reachable"
+    assert visitor.table["GDA"]["Verdict"] == "out of reach: 0.89443 is reachable"
     visitor.edit(rate=0.95)
     for kind in (se.GDA, se.Extragradient, se.SAPD):
         row = visitor.table[kind.name]
         assert row["Rate ρ"] == "0.9500"
         expected = se.analyze(game, se.design(game, kind, rate=0.95)).J
         assert float(row["Robustness J"]) == pytest.approx(expected, abs=1e-4)
-    assert "0.8945" in visitor.edit(rate=0.5, method="gda")["caption"]["text"]
+    assert "0.89443" in visitor.edit(rate=0.5, method="gda")["caption"]["text"]
 
 
 def test_a_point_on_the_frontier_sets_the_target():
@@ -108,7 +108,7 @@ def test_the_certificate_stands_beside_the_exact_design():
     assert float(certified["Rate ρ"]) < 0.9
     visitor.edit(rate=0.5)
     assert visitor.table["SAPD, certified"]["Verdict"] == "target cannot be certified"
-    assert "best certifiable rate is 0.8388" in visitor.page["tables"][0]["note"]
+    assert "best certifiable rate is 0.83873" in visitor.page["tables"][0]["note"]
     visitor.edit(stepsize=0.1, momentum=0.9)
     assert float(visitor.table["SAPD"]["Rate ρ"]) < float(visitor.table["SAPD"]["Certified ρ"]) < 1
     visitor.edit(stepsize=5)

@@ -171,6 +171,6 @@ def test_numbers_never_round_into_a_wrong_verdict():
 
 def test_design_is_in_the_race():
     table = Visitor("coupling=1&curvature=0.5&tuning=quietest&rate=0.8").table
-    assert table["GDA"]["Verdict"] == "out of reach: 0.8945 is reachable"
+    assert table["GDA"]["Verdict"] == "out of reach: 0.89443 is reachable"
     assert table["SAPD"]["Rate ρ"] == table["Extragradient"]["Rate ρ"] == "0.8000"
     assert float(table["SAPD"]["Robustness J"]) <= 0.88133

@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterable, Sequence
+from decimal import ROUND_CEILING, Decimal
 from typing import Any
 
 import saddle_engine as se
@@ -37,7 +38,25 @@ def rate(rho: float) -> str:
     if not rho < 1e4:
         return number(rho)
     gap = abs(1 - rho)
-    return f"{rho:.{math.ceil(-math.log10(gap)) + 1 if 1e-12 < gap < 5e-5 else 4}f}"
+    looks_marginal = gap > 1e-12 and round(rho, 4) == 1
+    return f"{rho:.{math.ceil(-math.log10(gap)) + 1 if looks_marginal else 4}f}"
+
+
+def reachable(rho: float) -> str:
+    """A target that this rate meets when it is typed back in, and that rounds to what `rate` prints."""
+    shown = Decimal(rate(rho))
+    last = Decimal(1).scaleb(int(shown.as_tuple().exponent))
+    targets = (Decimal(repr(float(rho))).quantize(last.scaleb(-more), ROUND_CEILING) for more in range(12))
+    return f"{next((each for each in targets if abs(each - shown) < last / 2), rho):f}"
+
+
+def limit(edge: float, beyond: float) -> str:
+    """An edge, to three digits or as many more as keep a value that is beyond it on its own side."""
+    for digits in range(3, 18):
+        shown = float(f"{edge:.{digits - 1}e}")
+        if shown == edge or (shown - beyond) * (edge - beyond) > 0:
+            break
+    return number(edge, digits)
 
 
 def csv_text(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

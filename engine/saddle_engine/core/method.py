@@ -52,7 +52,7 @@ class Method(ABC):
     key: ClassVar[str]
     """The name in links and on the command line."""
     treats_coordinates_alike: ClassVar[bool] = False
-    """True if rotating x or y rotates the run with it. Large games can then be split by their SVD."""
+    """True if rotating x or y rotates the run with it. Once that is checked, games are split by their SVD."""
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)

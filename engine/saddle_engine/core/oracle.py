@@ -74,5 +74,8 @@ class Oracle:
     def _observe(self, gradient: Array) -> Array:
         if len(gradient):
             # A block is half a gradient, unless the other block is empty, as in minimisation.
-            self.gradients += 0.5 if all(self.problem.sizes) else 1.0
+            self._count(0.5 if all(self.problem.sizes) else 1.0)
         return gradient if self.noise is None else gradient + self.noise(len(gradient))
+
+    def _count(self, gradients: float) -> None:
+        self.gradients += gradients

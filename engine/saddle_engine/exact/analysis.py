@@ -11,9 +11,9 @@ from ..core.arguments import Array, require_instance
 from ..core.method import Method, Value
 from ..core.status import status_of_rate
 from ..games.linear import LinearProblem, Piece
-from .linearity import is_linear
-from .probing import pieces, probe
+from .linearity import is_linear, pieces
 from .stationary import eigenvalues, lyapunov, radius_and_variance
+from .systems import later_step
 
 ENTRIES_PER_CHUNK = 2**14
 """Grids are taken in chunks that stay in the processor's cache."""
@@ -45,19 +45,23 @@ class Analysis:
     def eigenvalues(self) -> np.ndarray:
         """Of the iteration matrix, along a last axis."""
         flat = self.method.select(slice(None))
-        values = [eigenvalues(probe(piece, flat).A).swapaxes(0, 1) for piece in self._exact_pieces()]
+        values = [eigenvalues(later_step(piece, flat).A).swapaxes(0, 1) for piece in self._exact_pieces()]
         return np.concatenate([each.reshape(*np.shape(self.rho), -1) for each in values], axis=-1)
 
     @cached_property
     def covariance(self) -> Array:
-        """Of z in the long run, at unit noise, along two last axes. Infinite unless the method converges."""
+        """Of z's offset from the nearest saddle, in the long run and at unit noise, along two last axes.
+
+        It is infinite unless the method converges.
+        """
         size = sum(self.game.sizes)
         stable = np.ravel(np.isfinite(self.J))
+        slowest = np.ravel(self.rho)[stable].max(initial=0)
         covariance = np.zeros((len(stable), size, size))
         for piece in self._exact_pieces():
-            step, basis = probe(piece, self.method.select(slice(None))), piece.basis()
+            step = later_step(piece, self.method.select(slice(None)))
             A, B = step.A[:, stable].swapaxes(0, 1), step.B[:, stable].swapaxes(0, 1)
-            blocks = lyapunov(A.reshape(-1, *A.shape[2:]), B.reshape(-1, *B.shape[2:])).reshape(A.shape)
+            blocks, basis = lyapunov(A, B, slowest), piece.basis()[:, : step.size]
             rows = basis.reshape(-1, size)
             covariance[stable] += rows.T @ (blocks[..., : step.size, : step.size] @ basis).reshape(
                 -1, *rows.shape
@@ -99,7 +103,7 @@ def rate_and_robustness(
         chunk = max(1, ENTRIES_PER_CHUNK // (piece.copies * sum(piece.problem.sizes) ** 2))
         for first in range(0, count, chunk):
             points = slice(first, first + chunk)
-            step = probe(piece, method if len(shape) < 2 and count <= chunk else method.select(points))
+            step = later_step(piece, method if len(shape) < 2 and count <= chunk else method.select(points))
             radii, variances = radius_and_variance(step, with_variance=with_robustness)
             rho[points] = np.maximum(rho[points], radii.max(axis=0))
             variance[points] += variances.sum(axis=0)

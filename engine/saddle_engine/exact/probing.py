@@ -1,7 +1,7 @@
 """Read a method's matrices off its own step, by feeding it unit vectors."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from ..core.arguments import Array
 from ..core.method import Method
 from ..core.oracle import Noise, Oracle, Problem
-from ..games.linear import LinearProblem, Piece
+from ..games.linear import LinearProblem, Piece, ScalarGames
+from .proof import Family, Keyed, proved_family
+from .trees import leaves, map_leaves
 
 
 @dataclass(frozen=True)
@@ -19,18 +21,9 @@ class LinearStep:
     A: Array
     B: Array
     size: int
-    """How many leading entries of s are z."""
+    """How many leading entries of s are z or, where there are many saddles, its offset from the nearest."""
     gradients: Any
     """Per step: a number or, if a parameter changes it, one for each grid point."""
-
-
-def pieces(game: LinearProblem, method: Method) -> list[Piece]:
-    return game.split() if method.treats_coordinates_alike else game.whole()
-
-
-def is_built_in(method: Method) -> bool:
-    """The engine's own steps are known to be linear, to take arrays and to leave their inputs alone."""
-    return type(method).step.__module__.startswith("saddle_engine.")
 
 
 def probe(piece: Piece, method: Method, *, first: bool = False) -> LinearStep:
@@ -38,32 +31,41 @@ def probe(piece: Piece, method: Method, *, first: bool = False) -> LinearStep:
 
     The method's parameters are numbers or a flat grid.
     """
-    step = probe_all_memory(piece, method, first=first)
-    return step if first or is_built_in(method) else _without_idle_memory(step)
-
-
-def probe_all_memory(piece: Piece, method: Method, *, first: bool = False) -> LinearStep:
+    problem = piece.problem
+    proved = proved_family(method, problem.sizes)
+    if proved and sum(problem.sizes) <= 2 and isinstance(problem, LinearProblem) and not method.grid_shape:
+        return _probe_remembered(problem, proved, Keyed(tuple(method.settings.values()), method), first)
     with np.errstate(all="ignore"):
         try:
-            return _probe_together(piece, method, first)
+            return _probe_together(piece, method, first, proved)
         except (TypeError, ValueError, IndexError):
-            if is_built_in(method):
+            if proved:
                 raise
-        # A user's step may call `math.sqrt` on a parameter or branch on it, or take only plain vectors.
+        # A step may call `math.sqrt` on a parameter or branch on it, or take only plain vectors.
         if not method.grid_shape:
             return _joined(
                 [_probe_singly(piece.one(i).problem, method, first) for i in range(piece.copies)], 0
             )
     points = range(method.grid_shape[0])
-    return _joined([probe_all_memory(piece, method.select(point), first=first) for point in points], 1)
+    return _joined([probe(piece, method.select(point), first=first) for point in points], 1)
 
 
-def _probe_together(piece: Piece, method: Method, first: bool) -> LinearStep:
+@lru_cache(32)
+def _probe_remembered(game: LinearProblem, family: Family, method: Keyed, first: bool) -> LinearStep:
+    """A scalar game's analysis, run and expected distance all ask for the same two steps."""
+    with np.errstate(all="ignore"):
+        return _probe_together(game.whole()[0], method.example, first, family)
+
+
+def _probe_together(piece: Piece, method: Method, first: bool, proved: Family | None) -> LinearStep:
     batch = (piece.copies, *(method.grid_shape or (1,)))
-    template, draws, gradients = _rehearsal(piece.problem, method, first)
+    if proved and sum(piece.problem.sizes) <= 2:
+        template, draws, gradients = _rehearsal(proved, piece.problem.sizes, first)
+    else:
+        template, draws, gradients = _rehearse(piece.problem, method.select(0), first)
     states = sum(map(len, leaves(template)))
     units = np.eye(states + draws)[:, :, None, None]
-    if not is_built_in(method):
+    if not proved:
         units = units * np.ones(batch)  # full size, so that `x -= ...` works
     images = _images(piece.problem, method, template, units)
 
@@ -87,7 +89,7 @@ def _probe_singly(problem: Problem, method: Method, first: bool) -> LinearStep:
 def _images(problem: Problem, method: Method, template: Any, rows: Array) -> list[Array]:
     """The next state, given the entries of the present one and then the noise."""
     take = reader(rows)
-    x, y, memory = _map_leaves(lambda leaf: take(len(leaf)), template)
+    x, y, memory = map_leaves(lambda leaf: take(len(leaf)), template)
     return leaves(method.step(Oracle(problem, take), x, y, memory))
 
 
@@ -105,29 +107,10 @@ def _joined(steps: list[LinearStep], axis: int) -> LinearStep:
     return LinearStep(join([s.A for s in steps]), join([s.B for s in steps]), steps[0].size, gradients)
 
 
-def _without_idle_memory(step: LinearStep) -> LinearStep:
-    """Memory that never reaches z, such as a running sum, has no say in ρ or J."""
-    feeds = step.A != 0
-    reaches = np.broadcast_to(np.arange(feeds.shape[-1]) < step.size, feeds.shape[:-1])
-    while ((more := reaches | (feeds & reaches[..., None]).any(axis=-2)) != reaches).any():
-        reaches = more
-    if reaches.all():
-        return step
-    A, B = (np.where(reaches[..., None], matrix, 0) for matrix in (step.A, step.B))
-    return LinearStep(A, B, step.size, step.gradients)
-
-
-_rehearsals: dict[tuple, tuple[Any, int, float]] = {}
-
-
-def _rehearsal(problem: Problem, method: Method, first: bool) -> tuple[Any, int, float]:
-    """A built-in step has one form whatever its parameters, so it is rehearsed once."""
-    if not is_built_in(method) or sum(problem.sizes) > 2:
-        return _rehearse(problem, method.select(0), first)
-    key = type(method).step, problem.sizes, first
-    if key not in _rehearsals:
-        _rehearsals[key] = _rehearse(problem, method.select(0), first)
-    return _rehearsals[key]
+@lru_cache(256)
+def _rehearsal(family: Family, sizes: tuple[int, int], first: bool) -> tuple[Any, int, float]:
+    """A proved step has one form whatever its parameters, so it is rehearsed once."""
+    return _rehearse(ScalarGames(0.0, (0.0, 0.0), sizes), family.example.select(0), first)
 
 
 def _rehearse(
@@ -144,7 +127,7 @@ def _rehearse(
     if not first:
         state = method.step(Oracle(problem), *state)
     oracle = Oracle(problem, count)
-    template = _map_leaves(np.copy, state)
+    template = map_leaves(np.copy, state)
     method.step(oracle, *state)
     return template, sum(draws), oracle.gradients
 
@@ -159,22 +142,3 @@ def reader(rows: Array) -> Noise:
         return rows[position - count : position]
 
     return take
-
-
-def leaves(tree: Any) -> list[Any]:
-    """The arrays in nested tuples, lists and dicts, in order."""
-    if isinstance(tree, dict):
-        tree = [tree[key] for key in sorted(tree)]
-    if isinstance(tree, (tuple, list)):
-        return [leaf for branch in tree if branch is not None for leaf in leaves(branch)]
-    return [tree]
-
-
-def _map_leaves(change: Callable[[Any], Any], tree: Any) -> Any:
-    if tree is None:
-        return None
-    if isinstance(tree, dict):
-        return {key: _map_leaves(change, tree[key]) for key in sorted(tree)}
-    if isinstance(tree, tuple | list):
-        return getattr(type(tree), "_make", type(tree))([_map_leaves(change, branch) for branch in tree])
-    return change(tree)

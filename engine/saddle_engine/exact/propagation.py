@@ -86,7 +86,7 @@ def moments(
         mean[jumps], covariance[jumps] = power @ mean[jumps], power @ covariance[jumps] @ power.mT + added
         added = added + power @ added @ power.mT
     mean, covariance = mean[..., :size, 0], covariance[..., :size, :size]
-    mean[iterations == 0], covariance[iterations == 0] = start[:, None], 0
+    mean[iterations == 0], covariance[iterations == 0] = start[:, None, :size], 0
     return mean, covariance
 
 

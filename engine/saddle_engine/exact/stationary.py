@@ -1,5 +1,7 @@
 """Spectral radius and stationary covariance of stacks of linear systems."""
 
+import math
+
 import numpy as np
 
 from ..core.arguments import Array
@@ -8,7 +10,6 @@ from .polynomials import LARGEST_ORDER, by_polynomial
 from .probing import LinearStep
 
 SMALLEST_POLYNOMIAL_BATCH = 24
-LARGEST_KRONECKER_ORDER = 10
 
 
 def radius_and_variance(step: LinearStep, *, with_variance: bool = True) -> tuple[Array, Array]:
@@ -27,9 +28,8 @@ def radius_and_variance(step: LinearStep, *, with_variance: bool = True) -> tupl
         radius[~trusted] = np.abs(eigenvalues(step.A[~trusted])).max(axis=-1)
     stable = radius < 1 - MARGIN
     if with_variance and (rest := stable & ~trusted).any():
-        variance[rest] = np.einsum(
-            "kii->k", lyapunov(step.A[rest], step.B[rest])[:, : step.size, : step.size]
-        )
+        covariance = lyapunov(step.A[rest], step.B[rest], radius[rest].max())
+        variance[rest] = np.einsum("kii->k", covariance[:, : step.size, : step.size])
     variance[~(stable & (variance >= 0))] = np.inf
     return radius, variance
 
@@ -42,26 +42,20 @@ def eigenvalues(A: Array) -> np.ndarray:
     return values
 
 
-def lyapunov(A: Array, B: Array) -> Array:
-    """X = AXAᵀ + BBᵀ, for a flat stack of stable A. An unstable one would give finite nonsense."""
-    count, order, _ = A.shape
-    forcing: Array = B @ B.mT
-    if order > LARGEST_KRONECKER_ORDER:
-        from scipy.linalg import solve_discrete_lyapunov
+def lyapunov(A: Array, B: Array, radius: float) -> Array:
+    """X = AXAᵀ + BBᵀ, for a stack of A whose spectral radii are at most `radius`, which is below 1.
 
-        for index in range(count):
-            forcing[index] = solve_discrete_lyapunov(A[index], forcing[index])
-        return forcing
-    # I − A⊗A, written in M = A − I so that a slow method's small terms do not cancel.
-    identity = np.eye(order)
-    M = A - identity
-    operator = M[:, :, None, :, None] * A[:, None, :, None, :]
-    operator += identity[:, None, :, None] * M[:, None, :, None, :]
-    operator, known = operator.reshape(count, order**2, order**2), -forcing.reshape(count, order**2, 1)
-    try:
-        flat = np.linalg.solve(operator, known)
-    except np.linalg.LinAlgError:
-        # A repeated eigenvalue within rounding of the unit circle: X is too large to compute.
-        solvable, flat = np.linalg.slogdet(operator).sign != 0, np.full_like(known, np.inf)
-        flat[solvable] = np.linalg.solve(operator[solvable], known[solvable])
-    return np.asarray(flat, float).reshape(count, order, order)
+    X is the sum of AᵏBBᵀAᵏᵀ, and each round doubles its terms. Only products of matrices are taken, so the
+    units of the state's entries change nothing.
+    """
+    identity = np.eye(A.shape[-1])
+    # Until ρ²ᵏ is e⁻⁵⁰, which leaves room for the slower decay at a repeated eigenvalue.
+    terms = 2 * len(identity) + 25 / -math.log(max(radius, 0.1))
+    # Powers are kept as Aᵏ − I, so that a slow method's small terms are not rounded away.
+    with np.errstate(all="ignore"):
+        X, power, change = B @ B.mT, A, A - identity
+        for _ in range(math.ceil(math.log2(terms))):
+            X += power @ X @ power.mT
+            change += power @ change
+            power = change + identity
+    return X

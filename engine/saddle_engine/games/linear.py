@@ -19,6 +19,10 @@ class Piece:
     copies: int
     basis: Callable[[], Array]
     """Shape (copies, size of a copy, size of z): the orthonormal rows that pick each copy out of z."""
+    axes: Array | None = None
+    """For a copy with many saddles: the rotation from the problem's coordinates to those of `basis`."""
+    along_saddles: int = 0
+    """How many of those axes, the last ones, lead from saddle to saddle and add nothing to the distance."""
 
     def one(self, index: int) -> "Piece":
         """A single copy, in a form that steps plain vectors."""
@@ -45,15 +49,37 @@ class ScalarGames(Problem):
 
 
 class LinearProblem(Problem):
-    """A problem with linear gradients and its solution at 0: the kind that has an exact ρ and J."""
+    """A problem with linear gradients and a solution at 0: the kind that has an exact ρ and J."""
 
     @property
     @abstractmethod
     def smoothness(self) -> float:
         """The size of the gradients' Lipschitz constant. Useful stepsizes scale with its inverse."""
 
+    @property
+    def only_rotates(self) -> bool:
+        """Whether it has no curvature of any kind."""
+        return False
+
+    @property
+    def saddle_dimension(self) -> int:
+        """Of the set of saddles: 0 if there is only one, and the size of z if every point is one."""
+        return 0
+
+    @property
+    def saddle_axes(self) -> Array | None:
+        """A rotation of z whose last rows span the saddles. None if distance is measured from 0."""
+        return None
+
+    def offset(self, z: Array) -> Array:
+        """From the nearest saddle, in orthonormal coordinates along the first axis."""
+        axes = self.saddle_axes
+        return z if axes is None else np.tensordot(axes[: -self.saddle_dimension], z, 1)
+
     def whole(self) -> list[Piece]:
-        return [Piece(self, 1, lambda: np.eye(sum(self.sizes))[None])]
+        if (axes := self.saddle_axes) is None:
+            return [Piece(self, 1, lambda: np.eye(sum(self.sizes))[None])]
+        return [Piece(self, 1, lambda: axes[None], axes, self.saddle_dimension)]
 
     def split(self) -> list[Piece]:
         """The smallest independent pieces, as seen by a method that treats all coordinates alike."""

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from ..core.arguments import whole_number
 from ..core.method import Method
+from ..core.status import Status, status_of_rate
 from ..core.work import Progress, Work, titled
 from ..exact.analysis import analyze
 from ..games.linear import LinearProblem
@@ -25,6 +26,10 @@ class Candidate:
     rho: float
     at_budget: float
     long_run: float
+
+    @property
+    def converges(self) -> bool:
+        return status_of_rate(self.rho) is Status.CONVERGES
 
     @classmethod
     def of(cls, question: Question, method: Method) -> "Candidate":

@@ -9,7 +9,7 @@ from ..core.arguments import Array
 from ..core.method import Method
 from ..core.noise import sampler
 from ..core.work import Progress, Work
-from ..exact.probing import pieces
+from ..exact.linearity import pieces
 from ..exact.propagation import mark_overflow
 from ..games.linear import LinearProblem
 from ..simulation import ensemble, keeps_runs_apart, squared_distance
@@ -68,7 +68,7 @@ def simulate_ensemble(
         with np.errstate(all="ignore"):
             x, y, _ = next(states)
             if step == steps[row]:
-                distances[row], row = np.sqrt(squared_distance(x, y)), row + 1
+                distances[row], row = np.sqrt(squared_distance(game, x, y)), row + 1
         yield Progress(text, step / steps[-1])
     mark_overflow(distances.T)
     distances.sort(axis=1)

@@ -140,7 +140,8 @@ def tail_risk(
 ) -> TailRisk:
     """Exact risk and guaranteed bounds, in the long run or `iteration` steps from `start` (all ones).
 
-    In the long run they are infinite unless the method converges. Parameters given as arrays broadcast.
+    In the long run they are infinite unless the method converges or, with no noise, stays on a bounded
+    orbit. Each is then how far out that orbit swings. Parameters given as arrays broadcast.
     """
     require_game_and_method(game, method)
     question = Question.checked(game, noise, level, iteration, start, distribution)

@@ -7,14 +7,17 @@ from numpy.typing import ArrayLike
 
 from ..core.arguments import Array
 from ..core.method import Method
-from ..core.status import OVERFLOW
-from ..exact.probing import pieces, probe
+from ..core.status import MARGIN, OVERFLOW
+from ..exact.linearity import pieces
 from ..exact.propagation import moments
 from ..exact.stationary import lyapunov, radius_and_variance
+from ..exact.systems import first_step, later_step
 from ..games.linear import LinearProblem, Piece
 from .law import Law
 
 ENTRIES_PER_CHUNK = 2**18
+WIDEST_ORBIT = 1e6
+"""Modes this much larger than the state that they add up to belong to a repeated eigenvalue, and drift."""
 
 
 def distance_law(
@@ -30,20 +33,49 @@ def distance_law(
         with np.errstate(all="ignore"):
             terms = [_principal(*_moments(piece, some, noise, start, iterations)) for some in chunks]
         found.append(np.concatenate(terms, axis=2))
-    return Law(*np.concatenate(found, axis=3).reshape(2, *shape, *method.grid_shape, size))
+    return Law(*np.concatenate(found, axis=3).reshape(2, *shape, *method.grid_shape, -1))
 
 
 def _moments(
     piece: Piece, method: Method, noise: float, start: ArrayLike, iterations: ArrayLike | None
 ) -> tuple[Array, Array]:
-    step = probe(piece, method)
+    step = later_step(piece, method)
     if iterations is not None:
-        first = probe(piece, method, first=True)
+        first = first_step(piece, method)
         return moments(first, step, piece.basis() @ np.asarray(start), np.ravel(iterations), noise)
-    stable, size = np.isfinite(radius_and_variance(step)[1]), step.size
-    covariance = np.full((1, *stable.shape, size, size), np.inf)
-    covariance[0, stable] = lyapunov(step.A[stable], noise * step.B[stable])[:, :size, :size]
-    return np.zeros(covariance.shape[:-1]), covariance
+    radius, size = radius_and_variance(step, with_variance=False)[0], step.size
+    stable = radius < 1 - MARGIN
+    mean, covariance = np.zeros((1, *stable.shape, size)), np.zeros((1, *stable.shape, size, size))
+    settled = lyapunov(step.A[stable], noise * step.B[stable], radius[stable].max(initial=0))
+    covariance[0, stable] = settled[:, :size, :size]
+    if noise:
+        covariance[0, ~stable] = np.inf
+    elif not stable.all():
+        states = first_step(piece, method).A @ (piece.basis() @ np.asarray(start))[:, None, :, None]
+        orbits = zip(step.A[~stable], states[~stable, :, 0], strict=True)
+        mean[0, ~stable, 0] = [_farthest(A, state, size) for A, state in orbits]
+    return mean, covariance
+
+
+def _farthest(A: Array, state: Array, size: int) -> float:
+    """How far out a noiseless run keeps swinging: the long semi-axes of the ellipses that last, added up."""
+    if not state.any():
+        return 0.0
+    if not (np.isfinite(A).all() and np.isfinite(state).all()):
+        return math.inf
+    values, vectors = np.linalg.eig(A)
+    units = np.maximum(abs(vectors).max(axis=1), 1e-300)
+    weights = np.linalg.lstsq(vectors / units[:, None], state / units)[0]
+    equal = abs(values[:, None] - values) < 1e-10
+    modes = (vectors * weights)[:size] @ equal
+    lengths = np.sqrt((np.square(abs(modes)).sum(axis=0) + abs(np.square(modes).sum(axis=0))) / 2)
+    lengths /= equal.sum(axis=0)
+    near = np.linalg.norm(state[:size]) + np.linalg.norm((A @ state)[:size])
+    grows = (lengths[abs(values) > 1 + MARGIN] > 1e-13 * near).any()
+    # Eigenvectors that coincide cannot add up to the state, and the rest of it drifts.
+    left_over = abs((vectors @ weights - state) / units).max() > 1e-6 * abs(state / units).max()
+    lasting = lengths[abs(values) >= 1 - MARGIN].sum()
+    return math.inf if grows or left_over or lasting > WIDEST_ORBIT * near else float(lasting)
 
 
 def _principal(mean: Array, covariance: Array) -> Array:

@@ -13,18 +13,15 @@ from ..core.method import Method
 from ..core.status import MARGIN
 from ..core.work import PAUSE_SECONDS, Progress, Work
 from ..exact.analysis import per_gradient, rate_and_robustness, require_game_and_method
-from ..exact.linearity import is_linear
-from ..exact.probing import is_built_in
+from ..exact.linearity import NotExact, is_linear
 from ..games.linear import LinearProblem
 
 Objective = Callable[[Method], Array]
 """Given a method whose parameters are a flat grid of converging points, the cost of each."""
 
 MOST_PARAMETERS = 6
-
-
-class NotExact(ValueError):
-    """The method's step is not linear and time-invariant, so it has no ρ or J to search."""
+STEPSIZE_DECADES = 30
+"""A search stays this close to 1/smoothness, even where ρ keeps falling or levels out."""
 
 
 class Trials(NamedTuple):
@@ -88,6 +85,11 @@ class Landscape:
         ends = [np.log([p.low, p.high]) if p.log else [p.low, p.high] for p in self.declared.values()]
         return np.array(ends, float).reshape(-1, 2)
 
+    @cached_property
+    def _usual_stepsize(self) -> float:
+        """As a position."""
+        return -math.log(max(self.game.smoothness or 1, 1e-100))
+
     def first_axis(self, per_decade: int) -> Array:
         """Positions that cover the first parameter."""
         if "stepsize" not in self.declared:
@@ -95,7 +97,7 @@ class Landscape:
         # In units of 1/smoothness. Far from 1 little changes, so a few values stand for all the rest.
         usual = np.arange(-2 * per_decade, 2 * per_decade + 1) / per_decade
         powers = np.concatenate([[-12, -10, -8, -7, -6, -5, -4, -3, -2.5], usual, [2.5, 3, 4, 6, 9, 12]])
-        return math.log(10) * powers - math.log(max(self.game.smoothness or 1, 1e-100))
+        return math.log(10) * powers + self._usual_stepsize
 
     def method(self, position: Array) -> Method:
         """At one position, or at a flat grid of them."""
@@ -117,6 +119,10 @@ class Landscape:
 
     def measure(self, position: Array) -> Work[Trials]:
         """At every position, in chunks that each take about `PAUSE_SECONDS`."""
+        if "stepsize" in self.declared:
+            position, reach = position.copy(), STEPSIZE_DECADES * math.log(10)
+            first = position[..., 0]
+            first.clip(self._usual_stepsize - reach, self._usual_stepsize + reach, out=first)
         shape = position.shape[:-1]
         flat = position.reshape(math.prod(shape), position.shape[-1])
         rho, cost = np.empty(len(flat)), np.empty(len(flat))
@@ -143,8 +149,6 @@ class Landscape:
 def _across_ranges(kind: type[Method]) -> list[Method]:
     """A step may be linear at its defaults alone, as when a sign term is switched off there."""
     usual = kind.at_defaults()
-    if is_built_in(usual):
-        return [usual]
     others = {name: each for name, each in kind.parameters().items() if name != "stepsize"}
     shares = (0, 0.4, 1)
     varied = [

@@ -11,13 +11,14 @@ from ..core.method import Method
 from ..core.status import Status
 from ..core.work import PAUSE_SECONDS, Progress, Work
 from ..exact.analysis import analyze
+from ..exact.linearity import NotExact, pieces
 from ..exact.polynomials import LARGEST_ORDER
-from ..exact.probing import pieces, probe
+from ..exact.probing import probe
 from ..games.linear import LinearProblem
 from ..methods.steps import SAPD
 from .certificate import best_certified_rate, explicit, least_load
 from .design import FASTEST_TRACED, Frontier, OutOfReach, designing, tracing
-from .landscape import MOST_PARAMETERS, Landscape, NotExact
+from .landscape import MOST_PARAMETERS, Landscape
 from .search import FINE, ROUGH, Effort
 
 # Nominal seconds. They come from the matrices' size and not from a clock, so all visitors see the same.

@@ -9,13 +9,16 @@ from ..core.arguments import Array
 from ..core.method import Method
 from ..core.status import MARGIN
 from ..exact.analysis import rate_and_robustness, require_game_and_method
-from ..exact.linearity import is_linear
+from ..exact.linearity import NotExact, is_linear
 from ..games.linear import LinearProblem
 
 STEPSIZES = np.geomspace(1e-9, 1e4, 105)
 """In units of 1/smoothness."""
 ZOOM = np.linspace(0, 1, 49)
+DIP_ROUNDS, MOST_DIPS = 3, 3
 EASED = (1 - np.cos(np.linspace(0, math.pi, 40))) / 2
+Bracket = tuple[int, int]
+"""Two places in a rising list of values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,9 @@ class Sweep:
     rho: Array
     J: Array
     edge: float | None
-    """The least value that diverges: 0 if all do, None if none does."""
+    """Where divergence begins, above the fastest value: 0 if all values diverge, None if it never does."""
+    lower_edge: float | None = None
+    """Where it begins below the fastest value, for a method that is stable only in a window."""
 
     @property
     def fastest(self) -> float | None:
@@ -35,36 +40,49 @@ class Sweep:
 
 
 def sweep(game: LinearProblem, method: Method, *, rounds: int = 2) -> Sweep:
-    """ρ and J along the first parameter. Each round narrows the edge and the fastest value 24-fold."""
+    """ρ and J along the first parameter. Each round narrows the edges and the fastest value 24-fold."""
     require_game_and_method(game, method)
-    if not method.parameters() or not is_linear(game, method):
-        raise ValueError(f"method {method.name} needs a parameter and a linear step to be swept")
+    if not method.parameters():
+        raise ValueError(f"method {method.name} needs a parameter to be swept")
     name, declared = next(iter(method.parameters().items()))
     unit = 1 / max(game.smoothness or 1, 1e-100)
     spacing = np.geomspace if declared.log else np.linspace
     values = unit * STEPSIZES if name == "stepsize" else spacing(declared.low, declared.high, len(STEPSIZES))
+    if not (is_linear(game, method) and is_linear(game, method.replace(**{name: values}))):
+        raise NotExact(f"method {method.name} needs a linear step to be swept")
 
     def rates(values: Array) -> Array:
         return rate_and_robustness(game, method.replace(**{name: values}), with_robustness=False)[0]
 
-    coarse = rates(values)
-    best, crossing = _round_least(values, coarse), _round_crossing(values, coarse)
+    def refined(values: Array, rho: Array, more: Array) -> tuple[Array, Array]:
+        order = _distinct(values := np.append(values, more))
+        return values[order], np.append(rho, rates(more))[order]
+
+    rho = rates(values)
+    if rho.min() >= 1 - MARGIN:
+        # A narrow window may lie round the method's own value, or in a dip between two of the grid's.
+        values, rho = refined(values, rho, np.ravel(getattr(method, name)))
+        for _ in range(DIP_ROUNDS):
+            (dips,) = np.nonzero((rho[1:-1] < np.minimum(rho[:-2], rho[2:])) & (rho[1:-1] > 1 + MARGIN))
+            if len(dips := dips[np.argsort(rho[dips + 1])[:MOST_DIPS]]) and rho.min() >= 1 - MARGIN:
+                values, rho = refined(values, rho, _zoomed(values, [(i, i + 2) for i in dips.tolist()]))
     for _ in range(rounds - 1):
-        fine = _zoomed(best, crossing)
-        rho = rates(fine.ravel()).reshape(fine.shape)
-        best, crossing = _round_least(fine[0], rho[0]), crossing and _round_crossing(fine[1], rho[1])
+        values, rho = refined(values, rho, _zoomed(values, _brackets(rho)))
 
     # The last round shares one analysis with the curve itself.
-    converges = coarse < 1 - MARGIN
+    brackets, converges = _brackets(rho), rho < 1 - MARGIN
+    zoomed, first_diverges = _zoomed(values, brackets), rho[0] > 1 + MARGIN
     if converges.any():
-        values = _crowded(values[converges], sum(best) / 2, crossing and crossing[0], geometric=declared.log)
-    values = np.sort(np.append(values, _zoomed(best, crossing)))
+        values = _crowded(values[converges], values[rho.argmin()], geometric=declared.log)
+    values = np.append(values, zoomed)
+    values = values[_distinct(values)]
     rho, J, _ = rate_and_robustness(game, method.replace(**{name: values}))
-    crossing = crossing and _round_crossing(values, rho)
-    edge = sum(crossing) / 2 if crossing else 0.0 if coarse[0] > 1 + MARGIN else None
-    if edge and name == "stepsize" and not converges.any() and edge < 1e-2 * unit:
-        edge = 0.0  # the smaller stepsizes diverge too, only more slowly than the margin can tell
-    return Sweep(name, values, rho, J, edge)
+    lower, edge = (pair and _crossing(values[[*pair]], rho[[*pair]]) for pair in _edges(rho))
+    # With no curvature, tiny stepsizes that look marginal diverge too, only more slowly than it can tell.
+    imperceptible = name == "stepsize" and game.only_rotates and edge and edge < 1e-2 * unit
+    if rho.min() > 1 + MARGIN or (imperceptible and not converges.any() and not first_diverges):
+        lower, edge = None, 0.0
+    return Sweep(name, values, rho, J, edge, lower)
 
 
 def fastest(game: LinearProblem, method: Method) -> Method | None:
@@ -73,22 +91,40 @@ def fastest(game: LinearProblem, method: Method) -> Method | None:
     return None if found.fastest is None else method.replace(**{found.parameter: found.fastest})
 
 
-def _zoomed(best: tuple[float, float], crossing: tuple[float, float] | None) -> Array:
-    return np.array([low + (high - low) * ZOOM for low, high in (best, crossing or best)])
+def _distinct(values: Array) -> np.ndarray:
+    """The places of the values in rising order, without those that differ from the last by rounding alone."""
+    order = values.argsort()
+    return order[np.append(True, np.diff(values[order]) > 1e-14 * abs(values[order[1:]]))]
 
 
-def _round_least(values: Array, rho: Array) -> tuple[float, float]:
+def _zoomed(values: Array, brackets: list[Bracket]) -> Array:
+    return np.concatenate([values[low] * (1 - ZOOM) + values[high] * ZOOM for low, high in brackets])
+
+
+def _brackets(rho: Array) -> list[Bracket]:
+    """Round the least ρ, and round each edge."""
     least = int(rho.argmin())
-    return values[max(least - 1, 0)], values[min(least + 1, len(values) - 1)]
+    return [(max(least - 1, 0), min(least + 1, len(rho) - 1)), *filter(None, _edges(rho))]
 
 
-def _round_crossing(values: Array, rho: Array) -> tuple[float, float] | None:
-    first = int((rho > 1 + MARGIN).argmax())
-    return (float(values[first - 1]), float(values[first])) if first else None
+def _edges(rho: Array) -> tuple[Bracket | None, Bracket | None]:
+    """Round the two ends of the stretch that holds the least ρ and in which nothing diverges."""
+    diverges = rho > 1 + MARGIN
+    least = int(rho.argmin() if rho.min() < 1 - MARGIN else diverges.argmin())
+    if diverges[least]:
+        return None, None
+    below, above = np.flatnonzero(diverges[:least]), least + np.flatnonzero(diverges[least:])
+    lower = (below[-1], below[-1] + 1) if len(below) else None
+    return lower, (above[0] - 1, above[0]) if len(above) else None
 
 
-def _crowded(converging: Array, fastest: float, edge: float | None, *, geometric: bool) -> Array:
-    low, high = converging[0], edge if edge and edge > fastest else converging[-1]
+def _crossing(values: Array, rho: Array) -> float:
+    share = np.nan_to_num((1 + MARGIN - rho[0]) / (rho[1] - rho[0]))
+    return float(values[0] + share * (values[1] - values[0]))
+
+
+def _crowded(converging: Array, fastest: float, *, geometric: bool) -> Array:
+    low, high = converging[0], converging[-1]
     if not geometric:
         return np.append(low + (fastest - low) * EASED[:-1], fastest + (high - fastest) * EASED)
     rising = fastest * max(low / fastest, 1e-5) ** (ZOOM**2)

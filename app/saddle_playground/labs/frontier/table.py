@@ -2,9 +2,9 @@
 
 import saddle_engine as se
 from saddle_engine import Status
-from saddle_playground.framework.formatting import NONE, number, rate
+from saddle_playground.framework.formatting import NONE, number, rate, reachable
 from saddle_playground.framework.frame import Table
-from saddle_playground.labs.shared.games import describe_game
+from saddle_playground.labs.shared.games import describe_game, describe_saddles
 from saddle_playground.labs.shared.table import settings
 
 from .results import MethodResult, Results
@@ -24,9 +24,9 @@ def table(results: Results) -> Table:
     }
     if not state.certificate:
         del columns["Certified ρ"]
-    note = f"On {describe_game(state)}."
+    note = f"On {describe_game(state)}.{describe_saddles(results.game)}"
     if results.best_certified < 1:
-        note += f" The best certifiable rate is {se.rounded_up(results.best_certified)}."
+        note += f" The best certifiable rate is {reachable(results.best_certified)}."
     if any(row.plan and row.plan.is_coarse for row in results.rows.values()):
         note += " The search is coarse at this size, and may miss the least J by a few per cent."
     return Table("Designs", columns, [(row.style, _cells(results, row)) for row in results.listed], note=note)
@@ -67,7 +67,7 @@ def _verdict(results: Results, row: MethodResult) -> str:
     if row is results.certified:
         return "target cannot be certified" if setting.out_of_reach else "target guaranteed"
     if setting.out_of_reach:
-        return f"out of reach: {se.rounded_up(setting.rho)} is reachable"
+        return f"out of reach: {reachable(setting.rho)} is reachable"
     if results.state.designs:
         return "quietest at the target"
     ratio = excess(results, row)
@@ -100,7 +100,7 @@ def caption(results: Results) -> str:
     if setting.out_of_reach:
         return (
             f"A rate of {state.rate:g}{unit} is out of reach for {name}. "
-            f"The fastest that it reaches on this game is {se.rounded_up(setting.rho)}."
+            f"The fastest that it reaches on this game is {reachable(setting.rho)}."
         )
     return (
         f"Of all the ways for {name} to reach a rate of {state.rate:g}{unit}, the quietest has "

@@ -111,7 +111,7 @@ PRESETS: tuple[Preset[RaceState, Results], ...] = (
         values={"coupling": 1.0, "curvature": 0.4, "stepsize": 0.4, "noise": 0.6, "steps": 400},
         caption="Every method has forgotten its start, yet none reaches the saddle. "
         "Each hovers at its own floor σJ, mostly inside its ellipse.",
-        holds=lambda state, results: state.noise > 0 and all(entry.settled for entry in results.values()),
+        holds=lambda state, results: state.noise > 0 and all(each.forgot_start for each in results.values()),
     ),
     Preset(
         label="Each at its best",

@@ -5,10 +5,13 @@ from typing import Any
 
 import saddle_engine as se
 from saddle_engine import Status
+from saddle_playground.framework.formatting import reachable
 from saddle_playground.framework.registry import Registry
 from saddle_playground.labs.shared.results import ExactRun, Results
 
 from .state import RaceState
+
+NOT_ALWAYS_LINEAR = "not linear at every setting"
 
 
 def race(registry: Registry, state: RaceState) -> Results:
@@ -37,18 +40,19 @@ def _tuned(game: se.QuadraticGame, method: se.Method, state: RaceState) -> tuple
         kind: Any = type(method)
         found, remark = _quietest(game, kind, state.rate)
         return found or method, remark
-    return _fastest(game, _whatever_stepsize(method)) or method, ""
+    if _sweep(game, family := _whatever_stepsize(method)) is None:
+        return method, NOT_ALWAYS_LINEAR
+    return _fastest(game, family) or method, ""
 
 
 @lru_cache(256)
 def _quietest(game: se.QuadraticGame, kind: Any, rate: float) -> tuple[se.Method | None, str]:
-
     try:
         return se.design(game, kind, rate=rate), ""
     except se.NotExact:
-        return None, "not linear at every setting"
+        return None, NOT_ALWAYS_LINEAR
     except se.OutOfReach as limit:
-        return limit.method, f"{se.rounded_up(limit.rate)} is reachable" if limit.method else ""
+        return limit.method, f"{reachable(limit.rate)} is reachable" if limit.method else ""
 
 
 def _whatever_stepsize(method: se.Method) -> se.Method:
@@ -57,6 +61,13 @@ def _whatever_stepsize(method: se.Method) -> se.Method:
     return method.replace(**{name: declared.default})
 
 
+@lru_cache(256)
+def _sweep(game: se.QuadraticGame, method: se.Method) -> se.Sweep | None:
+    try:
+        return se.sweep(game, method)
+    except se.NotExact:
+        return None
+
+
 _game = lru_cache(64)(se.QuadraticGame)
-_sweep = lru_cache(256)(se.sweep)
 _fastest = lru_cache(256)(se.fastest)

@@ -4,6 +4,7 @@ import math
 
 from saddle_playground.framework.formatting import number, rate
 from saddle_playground.framework.frame import Table
+from saddle_playground.labs.shared.games import describe_saddles
 from saddle_playground.labs.shared.results import ExactRun, Results
 from saddle_playground.labs.shared.table import COLUMNS, settings, verdict
 
@@ -22,7 +23,8 @@ def table(state: RaceState, results: Results) -> Table:
             "Compare it with Expected: nine seeds in ten fall in the usual range."
             if run.noise
             else "Without noise it is just as expected."
-        ),
+        )
+        + describe_saddles(run.game),
     )
 
 

@@ -7,7 +7,8 @@ from saddle_engine import Status
 from saddle_playground.framework.formatting import NONE, number, rate
 from saddle_playground.framework.frame import Table
 from saddle_playground.framework.styles import GREY, Style
-from saddle_playground.labs.shared.games import describe_game
+from saddle_playground.labs.shared.games import describe_game, describe_saddles
+from saddle_playground.labs.shared.results import forgets
 from saddle_playground.labs.shared.table import settings
 
 from .results import Exact, Results, Sample, question_of
@@ -49,6 +50,8 @@ def statement(state: RiskState, exact: Exact) -> str:
     if math.isinf(risk.rms):
         outcome = "it never settles" if state.stationary else "the distance overflows"
         return f"The method {_fate(exact.analysis)}, so {outcome}"
+    if not state.noise and state.stationary and exact.analysis.verdict is not Status.CONVERGES:
+        return f"With no noise, {when} every run stays within {number(risk.quantile)}"
     if not state.noise:
         return f"With no noise, {when} every run is at {number(risk.quantile)}"
     chance, within = percentage(state.level), risk.quantile
@@ -159,14 +162,16 @@ def _design_row(each: se.Candidate, words: str) -> list[str]:
 
 
 def _against(each: se.Candidate, safest: se.Candidate) -> str:
-    if math.isinf(each.long_run):
+    if not each.converges:
         return "Does not converge"
     if each.at_budget <= AS_SAFE * safest.at_budget:
         return "As safe as it gets"
     ratio = each.at_budget / safest.at_budget if safest.at_budget else math.inf
-    faults = {"slow": each.at_budget > AS_SAFE * each.long_run, "noisy": each.long_run > safest.at_budget}
-    fault = "too " + (" and ".join(word for word, found in faults.items() if found) or "slow")
-    return f"{number(ratio)} times the least risk: {fault}"
+    slow = each.rho > safest.rho and each.at_budget > AS_SAFE * each.long_run
+    # Beside slowness, noise is a fault only if it would still lose once the start was forgotten.
+    noisy = each.long_run > (safest.at_budget if slow else safest.long_run)
+    faults = " and ".join(word for word, found in (("slow", slow), ("noisy", noisy)) if found)
+    return f"{number(ratio)} times the least risk" + f": too {faults}" * bool(faults)
 
 
 def _tail(state: RiskState, sample: Sample) -> list[str]:
@@ -199,7 +204,7 @@ def _note(state: RiskState, exact: Exact, sample: Sample | None) -> str:
         note += f" At step {state.steps:,} the runs are not yet in the long run."
     if sample and sample.ensemble.runs < state.runs:
         note += f" The work is limited to {sample.ensemble.runs:,} runs."
-    return note
+    return note + describe_saddles(analysis.game)
 
 
 def _fate(analysis: se.Analysis) -> str:
@@ -208,7 +213,7 @@ def _fate(analysis: se.Analysis) -> str:
 
 def _has_settled(state: RiskState, exact: Exact) -> bool:
     last = question_of(state).risk(exact.method).rms
-    return abs(last - exact.risk.rms) <= FORGOTTEN * exact.risk.rms
+    return forgets(exact.analysis, state.steps) and abs(last - exact.risk.rms) <= FORGOTTEN * exact.risk.rms
 
 
 def _steps(count: int) -> str:

@@ -48,6 +48,16 @@ def describe_game(state: MatrixState) -> str:
     return "your {}×{} game".format(*game.coupling.shape) + (f" with {extras}" if extras else "")
 
 
+def describe_saddles(game: se.LinearProblem) -> str:
+    """A sentence to add to a note, with its leading space, if the game has more than one saddle."""
+    if not (dimension := game.saddle_dimension):
+        return ""
+    if dimension == sum(game.sizes):
+        return " Every point is a saddle, so distance is measured from the origin."
+    shape = {1: "line", 2: "plane"}.get(dimension, f"{dimension}-dimensional space")
+    return f" There is a {shape} of saddles: distance is to the nearest, and noise still wanders along them."
+
+
 def settle_game(state: S, edited: Collection[str]) -> S:
     """A lab's `settle`, or the first part of it."""
     if "k" in edited:

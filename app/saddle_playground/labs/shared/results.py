@@ -49,5 +49,15 @@ class ExactRun:
     def settled(self) -> bool:
         return self.converges and abs(self.run.expected_measured - self.floor) <= SETTLED * self.floor
 
+    @property
+    def forgot_start(self) -> bool:
+        """A run that starts as far out as its floor is settled at once, yet may have forgotten nothing."""
+        return self.settled and forgets(self.analysis, self.run.steps - self.run.window)
+
+
+def forgets(analysis: se.Analysis, steps: int) -> bool:
+    """Whether a converging method has left little of any start after so many steps."""
+    return analysis.rho**steps <= SETTLED
+
 
 Results = dict[str, ExactRun]

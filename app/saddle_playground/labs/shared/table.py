@@ -2,10 +2,11 @@
 
 import saddle_engine as se
 from saddle_engine import Status
-from saddle_playground.framework.formatting import number
+from saddle_playground.framework.formatting import limit
 
 from .results import ExactRun
 
+EDGE_ERROR = 1e-3
 COLUMNS = {
     "Rate ρ": "Without noise, the distance shrinks by this factor per iteration. Lower is faster.",
     "ρ per gradient": "The same factor per gradient used. Extragradient uses two per iteration.",
@@ -43,10 +44,21 @@ def verdict(entry: ExactRun) -> str:
 
 
 def _divergence(entry: ExactRun) -> str:
+    """With the stable range, if the row's own value lies outside it."""
     sweep = entry.sweep
-    if sweep is None or sweep.edge is None:
+    if sweep is None:
         return Status.DIVERGES
-    if not sweep.edge:
-        return Status.DIVERGES if sweep.fastest else f"diverges at every {sweep.parameter}"
+    if sweep.edge == 0 and sweep.fastest is None:
+        return f"diverges at every {sweep.parameter}"
+    value, low, high = getattr(entry.method, sweep.parameter), sweep.lower_edge, sweep.edge
+    # An edge is only as exact as the sweep, so a value that diverges just inside it marks it better.
+    if high is not None and value >= high - EDGE_ERROR * abs(high):
+        high = min(high, value)
+    elif low is not None and value <= low + EDGE_ERROR * abs(low):
+        low = max(low, value)
+    else:
+        return Status.DIVERGES
     symbol = entry.method.parameters()[sweep.parameter].symbol or sweep.parameter
-    return f"diverges: {'stable' if sweep.fastest else 'marginal'} below {symbol} = {number(sweep.edge)}"
+    side = "below" if low is None else "above" if high is None else "from"
+    ends = " to ".join(limit(each, value) for each in (low, high) if each is not None)
+    return f"diverges: {'marginal' if sweep.fastest is None else 'stable'} {side} {symbol} = {ends}"
