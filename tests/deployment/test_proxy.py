@@ -1,13 +1,8 @@
 """The nginx block of docs/hosting.md, in a real nginx."""
 
 import random
-import shutil
-import socket
 import string
-import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -15,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from driving import Playground, free_port, launch, serving
 from manual import ROOT, code_blocks
+from programs import program, running
 from saddle_playground.framework.links import LONGEST_QUERY
 
 (BLOCK,) = code_blocks(ROOT / "docs" / "hosting.md", "nginx")
@@ -38,25 +34,13 @@ def incompressible(length):
     return "".join(random.Random(length).choices(string.ascii_letters + string.digits, k=length))
 
 
-@contextmanager
 def nginx(folder, port, block):
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     temporary = " ".join(f"{kind}_temp_path {kind};" for kind in kinds)
     (folder / "nginx.conf").write_text(CONFIGURATION.format(temporary=temporary, port=port, block=block))
-    program = shutil.which("nginx") or "/usr/sbin/nginx"
-    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
-        try:
-            while not listening(port):
-                assert process.poll() is None, "nginx did not start"
-                time.sleep(0.05)
-            yield
-        finally:
-            process.terminate()
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", int(port))) == 0
+    return running(
+        program("nginx", "/usr/sbin/nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr", port=port
+    )
 
 
 @pytest.fixture(scope="module", params=["saddle-playground", "panel serve"])
