@@ -19,6 +19,13 @@ from .tuning.sweeps import Sweep, fastest, sweep
 if TYPE_CHECKING:
     from . import descent, learning
     from .descent import projective_descent
+    from .games.formula.equilibria import Equilibrium, Kind
+    from .games.formula.formula import Formula
+    from .games.formula.game import FormulaGame
+    from .games.formula.tokens import FormulaError
+    from .games.matrix import MatrixGame
+    from .outcomes.basins import Basins, BasinsProgress, basins
+    from .outcomes.verdicts import verdict
     from .risk.design import (
         Candidate,
         Tradeoff,
@@ -43,14 +50,22 @@ __all__ = [
     "AlternatingGDA",
     "Analysis",
     "Array",
+    "Basins",
+    "BasinsProgress",
     "Candidate",
     "Certificate",
     "Ensemble",
+    "Equilibrium",
     "Extragradient",
+    "Formula",
+    "FormulaError",
+    "FormulaGame",
     "Frontier",
     "Job",
+    "Kind",
     "Landscape",
     "LinearProblem",
+    "MatrixGame",
     "MeasuredRisk",
     "Method",
     "NotExact",
@@ -74,6 +89,7 @@ __all__ = [
     "Work",
     "affordable_runs",
     "analyze",
+    "basins",
     "best_certified_rate",
     "certified_sapd",
     "certify",
@@ -99,6 +115,7 @@ __all__ = [
     "sweep",
     "tail_risk",
     "titled",
+    "verdict",
     "weigh_tradeoff",
 ]
 
@@ -111,6 +128,12 @@ _LATER = (
     "risk.measures",
     "risk.design",
     "risk.ensembles",
+    "games.matrix",
+    "games.formula.tokens",
+    "games.formula.equilibria",
+    "games.formula.game",
+    "outcomes.verdicts",
+    "outcomes.basins",
     "descent",
     "learning",
 )

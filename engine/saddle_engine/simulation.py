@@ -4,22 +4,24 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import chain, count, islice
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .core.arguments import Array, finite_array, finite_number, whole_number
+from .core.arguments import Array, finite_number, require_instance, whole_number
 from .core.method import Method
 from .core.noise import Draw, sampler
-from .core.oracle import Oracle
-from .exact.analysis import require_game_and_method
+from .core.oracle import NumberOracle, Oracle, Problem
+from .core.status import overflowed
 from .exact.linearity import is_linear, pieces
 from .exact.probing import LinearStep, probe
 from .exact.proof import family_of, is_proved
 from .exact.propagation import mark_overflow, mean_squares, noisy_paths, window_variance
 from .exact.systems import first_step, later_step
 from .games.linear import LinearProblem
+from .methods.steps import METHODS
 
 MOST_DISTANCES = 2 * 10**8
 MOST_PATH_ENTRIES = 4 * 10**6
@@ -28,25 +30,35 @@ MOST_DOUBLED_COORDINATES = 32
 """Runs × size of z. Past it, stepping all runs together is faster than doubling."""
 NORMAL_95TH_PERCENTILE = 1.6448536269514722
 
+Game = TypeVar("Game", bound=Problem)
+
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Run(Generic[Game]):
     """The result of `simulate`. From an overflow on, distances and coordinates are infinite."""
 
-    game: LinearProblem = field(repr=False)
+    game: Game = field(repr=False)
     method: Method
     start: Array
     noise: float
-    distance: Array
-    """To the nearest saddle, in shape (runs, steps + 1)."""
+    _distance: Array | None = field(repr=False)
     path: Array | None = field(repr=False)
     """Shape (runs, steps + 1, size of z), or None for a large ensemble."""
     gradients: Array = field(repr=False)
     """How many a run has used by each iteration."""
 
+    @cached_property
+    def distance(self) -> Array:
+        """To the nearest saddle or, on a game that is not linear, as it says. Shape (runs, steps + 1)."""
+        if self._distance is not None:
+            return self._distance
+        assert self.path is not None
+        with np.errstate(all="ignore"):
+            return np.where(np.isinf(self.path[..., 0]), np.inf, self.game.distance(self.path))
+
     @property
     def steps(self) -> int:
-        return self.distance.shape[1] - 1
+        return len(self.gradients) - 1
 
     @property
     def window(self) -> int:
@@ -61,7 +73,7 @@ class Run:
     @cached_property
     def expected_distance(self) -> Array:
         """The exact root-mean-square distance at each iteration. NaN for a step that is not linear."""
-        if not self._systems:
+        if not (isinstance(self.game, LinearProblem) and self._systems):
             return np.full(self.steps + 1, np.nan)
         with np.errstate(all="ignore"):
             squares = sum(mean_squares(*system, self.steps, self.noise) for system in self._systems)
@@ -97,7 +109,7 @@ class Run:
 
     @cached_property
     def _systems(self) -> list[tuple[LinearStep, LinearStep, Array]]:
-        if not is_linear(self.game, self.method):
+        if not (isinstance(self.game, LinearProblem) and is_linear(self.game, self.method)):
             return []
         return [
             (first_step(piece, self.method), later_step(piece, self.method), piece.basis() @ self.start)
@@ -109,7 +121,7 @@ class Run:
 
 
 def simulate(
-    game: LinearProblem,
+    game: Game,
     method: Method,
     *,
     start: ArrayLike | None = None,
@@ -118,20 +130,27 @@ def simulate(
     seed: int = 0,
     runs: int = 1,
     distribution: str = "gaussian",
-) -> Run:
+) -> Run[Game]:
     """Run a method from `start` (x then y, flat; all ones by default) with noise of size σ = `noise`.
 
     The `distribution` is "gaussian", "sign" (±1) or "heavy" (Student's t). All have the same variance.
     """
-    require_game_and_method(game, method)
-    if method.grid_shape:
-        raise ValueError("method must have one number per parameter; only analyze takes grids")
-    z = starting_point(game, start)
+    require_instance("game", game, Problem, "QuadraticGame(coupling=1, curvature=0.1)")
+    require_one_method(method)
+    z = game.starting_point(start)
     steps, runs = whole_number("steps", steps), whole_number("runs", runs, minimum=1)
     if runs * (steps + 1) > MOST_DISTANCES:
         raise ValueError(f"runs × steps must be at most {MOST_DISTANCES:,}")
     noise = finite_number("noise", noise, minimum=0)
     draw = sampler(whole_number("seed", seed), method, distribution)
+
+    if not isinstance(game, LinearProblem):
+        if runs * (steps + 1) * len(z) > MOST_DISTANCES:
+            raise ValueError(f"runs × steps × coordinates must be at most {MOST_DISTANCES:,}")
+        paths, gradients = paths_from(game, method, np.tile(z[:, None], runs), steps, noise, draw)
+        paths = paths.transpose(2, 0, 1)
+        paths[np.logical_or.accumulate(overflowed(abs(paths)).any(axis=2), axis=1)] = np.inf
+        return Run(game, method, z, noise, None, paths, gradients)
 
     keep_path = runs * (steps + 1) * len(z) <= MOST_PATH_ENTRIES
     doubled = keep_path and runs * len(z) <= MOST_DOUBLED_COORDINATES and is_proved(method, game.sizes)
@@ -146,12 +165,10 @@ def simulate(
     return Run(game, method, z, noise, distance, path, gradients)
 
 
-def starting_point(game: LinearProblem, start: ArrayLike | None) -> Array:
-    size = sum(game.sizes)
-    z = np.ones(size) if start is None else finite_array("start", start)
-    if z.shape != (size,):
-        raise ValueError(f"start must be {size} numbers, x then y, not of shape {z.shape}")
-    return z
+def require_one_method(method: Method) -> None:
+    require_instance("method", method, Method, "GDA(stepsize=0.1)")
+    if method.grid_shape:
+        raise ValueError("method must have one number per parameter; only analyze takes grids")
 
 
 def iterate(oracle: Oracle, method: Method, x: Array, y: Array) -> Iterator[tuple[Array, Array]]:
@@ -193,8 +210,31 @@ def _by_stepping(
     return np.sqrt(squares, out=squares).T, None if path is None else path.transpose(2, 0, 1), gradients
 
 
+def paths_from(
+    game: Problem, method: Method, starts: Array, steps: int, noise: float, draw: Draw
+) -> tuple[Array, Array]:
+    """Shape (steps + 1, size of z, runs), from a column for each start, and the gradients used so far."""
+    n, runs = game.sizes[0], starts.shape[1]
+    paths, gradients = np.empty((steps + 1, *starts.shape)), np.empty(steps + 1)
+    with np.errstate(all="ignore"):
+        starts = np.vstack([game.encode(starts[:n]), game.encode(starts[n:])])
+        if runs == 1 and game.takes_numbers and type(method) in METHODS:
+            errors = chain.from_iterable(noise * draw((512,)) for _ in count())
+            oracle = NumberOracle(game, (lambda _: next(errors)) if noise else None)
+            points = islice(iterate(oracle, method, *starts[:, 0]), steps + 1)
+            paths[:, 0, 0], paths[:, 1, 0], gradients[:] = zip(
+                *[(*z, oracle.gradients) for z in points], strict=True
+            )
+        else:
+            for k, state in enumerate(islice(ensemble(game, method, starts, runs, noise, draw), steps + 1)):
+                paths[k, :n], paths[k, n:], gradients[k] = state
+        for block in np.split(paths.swapaxes(0, 1), [n]):
+            block[...] = game.decode(block)
+    return paths, gradients
+
+
 def ensemble(
-    game: LinearProblem, method: Method, start: Array, runs: int, noise: float, draw: Draw
+    game: Problem, method: Method, start: Array, runs: int, noise: float, draw: Draw
 ) -> Iterator[tuple[Array, Array, float]]:
     """x and y with a column for each run, and the gradients that a run has used, at every iteration."""
     together = runs > 1 and keeps_runs_apart(game, method)
@@ -205,7 +245,8 @@ def ensemble(
         drawn *= noise
         return drawn
 
-    starts = [np.repeat(start[:, None], runs, axis=1)] if together else np.tile(start, (runs, 1))
+    each = np.broadcast_to(start.T, (runs, len(start)))  # one start for all, or a column for each
+    starts = [each.T.copy()] if together else each.copy()
     oracles = [Oracle(game, error if noise else None) for _ in starts]
     n = game.sizes[0]
     followed = [iterate(oracle, method, z[:n], z[n:]) for oracle, z in zip(oracles, starts, strict=True)]
@@ -220,7 +261,7 @@ def squared_distance(game: LinearProblem, x: Array, y: Array) -> Array:
     return np.einsum("ir,ir->r", x, x) + np.einsum("ir,ir->r", y, y)
 
 
-def keeps_runs_apart(game: LinearProblem, method: Method) -> bool:
+def keeps_runs_apart(game: Problem, method: Method) -> bool:
     """Whether runs can be stepped together. One that takes `np.linalg.norm` of all of them cannot."""
     if is_proved(method, game.sizes):
         return True
@@ -238,6 +279,6 @@ def keeps_runs_apart(game: LinearProblem, method: Method) -> bool:
     )
     alone = np.column_stack([after_a_few_steps(z) for z in starts.T])
     try:
-        return np.allclose(after_a_few_steps(starts), alone, rtol=1e-9, atol=0)
+        return np.allclose(after_a_few_steps(starts), alone, rtol=1e-9, atol=0, equal_nan=True)
     except (TypeError, ValueError, IndexError):
         return False

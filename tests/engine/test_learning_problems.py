@@ -10,7 +10,7 @@ from scipy.optimize._numdiff import approx_derivative
 
 import saddle_engine as se
 from saddle_engine import learning
-from saddle_engine.learning.robust import onto_simplex
+from saddle_engine.games.simplex import onto_simplex
 
 RANDOM = np.random.default_rng(0)
 FEATURES = RANDOM.normal(size=(14, 3)) * [1, 20, 0.1] + [0, 100, 5]

@@ -4,7 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
-from .arguments import Array
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arguments import Array, finite_array
 
 Noise = Callable[[int], Any]
 """Given a block's number of coordinates, returns the error to add to one gradient of it."""
@@ -18,7 +21,9 @@ class Problem(ABC):
     """
 
     sizes: tuple[int, int]
-    curvature: tuple[Any, Any]
+    curvature: tuple[Any, Any] = (0.0, 0.0)
+    takes_numbers = False
+    """True if x and y may each be one number and no array, which makes a single run several times faster."""
 
     @abstractmethod
     def phi_grad_x(self, x: Array, y: Array) -> Array: ...
@@ -43,6 +48,26 @@ class Problem(ABC):
 
     def prox_g(self, y: Array, stepsize: Any) -> Array:
         return self.project_y(y * (1 / (1 + stepsize * self.curvature[1])))
+
+    def starting_point(self, start: ArrayLike | None) -> Array:
+        """x then y, checked. All ones by default."""
+        size = sum(self.sizes)
+        z = np.ones(size) if start is None else finite_array("start", start)
+        if z.shape != (size,):
+            raise ValueError(f"start must be {size} numbers, x then y, not of shape {z.shape}")
+        return z
+
+    def encode(self, block: Array) -> Array:
+        """From x or y to the coordinates that methods step in, which a geometry may change."""
+        return block
+
+    def decode(self, block: Array) -> Array:
+        """The reverse of `encode`. Paths are shown, and averages taken, in these coordinates."""
+        return block
+
+    def distance(self, path: Array) -> Array:
+        """From a solution, by default at 0, for paths of shape (runs, steps + 1, size of z)."""
+        return np.linalg.norm(path, axis=-1)
 
 
 class Oracle:
@@ -79,3 +104,11 @@ class Oracle:
 
     def _count(self, gradients: float) -> None:
         self.gradients += gradients
+
+
+class NumberOracle(Oracle):
+    """The built-in steps are plain arithmetic, and several times faster on numbers than on arrays of one."""
+
+    def _observe(self, gradient: Array) -> Array:
+        self.gradients += 0.5
+        return gradient if self.noise is None else gradient + self.noise(1)

@@ -31,6 +31,9 @@ class Status(StrEnum):
     HOVERS = "hovers in the noise"
     CIRCLES = "circles"
     NOT_SETTLED = "not settled"
+    CYCLES = "cycles"
+    STILL_MOVING = "still moving"
+    LEFT_DOMAIN = "left the domain"
     LOCAL_MINIMUM = "local minimum"
     NOT_A_MINIMUM = "not a minimum"
 

@@ -8,6 +8,7 @@ from .projective import Jump, Projective, Surface, fit_surface, least_window
 from .runs import Descent, descend, descending
 from .scipy_method import projective_descent
 from .searching import LBFGS, CompassSearch, ConjugateGradient, LineSearch, Newton
+from .typed import FormulaFunction
 
 __all__ = [
     "LBFGS",
@@ -15,6 +16,7 @@ __all__ = [
     "CompassSearch",
     "ConjugateGradient",
     "Descent",
+    "FormulaFunction",
     "Function",
     "GradientDescent",
     "HeavyBall",

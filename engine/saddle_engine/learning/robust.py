@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arguments import Array, finite_number
+from ..games.simplex import onto_simplex
 from . import logistic
 from .data import Dataset
 from .problem import ALL, Constants, RowProblem, Rows
@@ -89,14 +90,3 @@ class RobustLogistic(RowProblem):
     @cached_property
     def _spread(self) -> float:
         return logistic.top_variance(self.data.rows)
-
-
-def onto_simplex(point: Array, total: float) -> Array:
-    """The nearest point whose entries are at least 0 and add up to `total`, found without sorting."""
-    kept = point
-    while True:
-        level = (kept.sum() - total) / len(kept)
-        above = kept[kept > level]
-        if len(above) in (0, len(kept)):
-            return np.maximum(point - level, 0)
-        kept = above

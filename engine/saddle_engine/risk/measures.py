@@ -14,7 +14,6 @@ from ..core.noise import require_distribution
 from ..exact.analysis import require_game_and_method
 from ..exact.linearity import is_linear
 from ..games.linear import LinearProblem
-from ..simulation import starting_point
 from .law import Law, entropic_risk
 from .moments import distance_law
 
@@ -105,7 +104,7 @@ class Question:
             finite_number("noise", noise, minimum=0),
             _level(level),
             None if iteration is None else whole_number("iteration", iteration),
-            tuple(starting_point(game, start).tolist()),
+            tuple(game.starting_point(start).tolist()),
             distribution,
         )
 
