@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count, islice
 from typing import Generic, TypeVar
@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .core.arguments import Array, finite_number, require_instance, whole_number
+from .core.arguments import Array, finite_array, finite_number, require_instance, whole_number
 from .core.method import Method
 from .core.noise import Draw, sampler
 from .core.oracle import NumberOracle, Oracle, Problem
@@ -55,6 +55,13 @@ class Run(Generic[Game]):
         assert self.path is not None
         with np.errstate(all="ignore"):
             return np.where(np.isinf(self.path[..., 0]), np.inf, self.game.distance(self.path))
+
+    def relative_to(self, point: ArrayLike) -> "Run[Game]":
+        """The same run of a game that is not linear, with `distance` and `measured` taken from a point."""
+        z = finite_array("point", point)
+        if isinstance(self.game, LinearProblem) or self.path is None or z.shape != self.start.shape:
+            raise ValueError(f"point must be {len(self.start)} numbers, and the game must not be linear")
+        return replace(self, _distance=np.linalg.norm(self.path - z, axis=-1))
 
     @property
     def steps(self) -> int:

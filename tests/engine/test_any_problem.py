@@ -105,6 +105,7 @@ def test_a_run_ends_at_its_first_point_outside_the_domain():
 def test_distance_is_to_the_equilibrium_nearest_the_end():
     run = se.simulate(se.FormulaGame(TWO_WELLS), se.GDA(stepsize=0.2), start=[-0.1, 0])
     assert run.distance[0, [0, -1]] == pytest.approx([0.9, 0])
+    assert run.relative_to([1, 0]).measured == pytest.approx([2])
 
 
 def test_basins_of_two_wells_are_the_half_planes():

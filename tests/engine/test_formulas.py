@@ -29,6 +29,7 @@ READINGS = {
     "sin -x": sin(-x),
     "ln sin x": log(sin(x)),
     "xexp(y) + Tanh(x) + arcsin y": x * exp(y) + tanh(x) + asin(y),
+    "sec x + cot y + arctanh(tanh x)": 1 / cos(x) + cos(y) / sin(y) + x,
     "|x - 1|": 0.3,
     "|x||y| + ||y| - 1| + 2|-x|": x * y + 0.6 + 2 * x,
     "√x + sqrt(y)": sqrt(x) + sqrt(y),
@@ -125,14 +126,18 @@ def test_any_typing_is_either_read_or_pointed_at():
 
 
 def _formulas():
-    yield from (f"{name}(0.3 + x y^2)" for name in se.Formula.FUNCTIONS if name not in ("max", "min"))
+    yield from (
+        f"{name}(0.3 + x y^2)" for name in se.Formula.FUNCTIONS if name not in ("max", "min", "acosh")
+    )
     yield from ("max(x^2, y) min(x, y^3)", "x^y + 2^(xy)", "x^-3 y^2.5", "(x - y)/(x + y^2)", "x/(1 + e^y)")
-    yield from ("|y - x|^2 + |y - x|^3", "x^a y^0", "sin " * 49 + "xy")
+    yield from ("|y - x|^2 + |y - x|^3", "x^a y^0", "acosh(1 + xy)", "sin " * 49 + "xy")
 
 
 @pytest.mark.parametrize("text", list(_formulas()))
 def test_derivatives_agree_with_finite_differences(text):
     function, point = descent.FormulaFunction(text), np.array([x, y])
+
+    assert np.isfinite(function.hessian(point)).all()
 
     def differences(of):
         return np.array([(of(point + h) - of(point - h)) / 2e-6 for h in 1e-6 * np.eye(2)])

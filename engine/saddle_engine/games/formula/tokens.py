@@ -17,9 +17,7 @@ GREEK = {
 CONSTANTS = {"e": math.e, "π": math.pi}
 SPELLINGS = {name: name for name in FUNCTIONS} | {
     "ln": "log",
-    "arcsin": "asin",
-    "arccos": "acos",
-    "arctan": "atan",
+    **{f"arc{name[1:]}": name for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")},
     "sgn": "sign",
     "√": "sqrt",
 }
