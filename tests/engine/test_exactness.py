@@ -4,7 +4,7 @@ import itertools
 import random as pythons_random
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
@@ -242,6 +242,21 @@ def test_a_switch_outside_the_step_is_followed():
         )
     switches["count"] = True
     assert se.analyze(GAME, tried).verdict == "not exact"
+
+
+def test_a_field_may_hold_anything_but_a_count():
+    @method
+    class Holder(se.GDA):
+        inner: se.Method = se.GDA(stepsize=[1, 2])
+        log: list = field(default_factory=list)
+        logs: bool = False
+
+        def step(self, oracle, x, y, memory):
+            self.log.extend([None] * self.logs)
+            return super().step(oracle, x, y, memory)
+
+    assert se.analyze(GAME, Holder(stepsize=0.1)).verdict == "converges"
+    assert {se.analyze(GAME, Holder(stepsize=0.1, logs=True)).verdict for _ in range(5)} == {"not exact"}
 
 
 def test_a_branch_on_a_parameter_is_judged_at_each_value():

@@ -38,11 +38,13 @@ def fingerprint(value: Any) -> Any:
     """Hashable, and different once the value has changed."""
     if type(value) is FunctionType:  # by far the commonest
         return value
-    if isinstance(value, np.ndarray):
-        return value.tobytes()
     if isinstance(value, tuple):
         return tuple(map(fingerprint, value))
-    return repr(value) if type(value).__hash__ is None else value
+    try:
+        hash(value)
+    except TypeError:
+        return id(value), value.tobytes() if isinstance(value, np.ndarray) else repr(value)
+    return value
 
 
 def surroundings(method: Method) -> Surroundings:
