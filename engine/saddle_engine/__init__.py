@@ -37,9 +37,9 @@ if TYPE_CHECKING:
     from .risk.ensembles import Ensemble, affordable_runs, risk_over_time, simulate_ensemble
     from .risk.measures import MeasuredRisk, Question, TailRisk, measured_risk, tail_risk
     from .tuning.certificate import Certificate, best_certified_rate, certified_sapd, certify
-    from .tuning.design import Frontier, OutOfReach, design, frontier, rounded_up
+    from .tuning.design import NEVER_CONVERGES, Frontier, OutOfReach, design, frontier, rounded_up
     from .tuning.landscape import Landscape
-    from .tuning.planning import NEVER_CONVERGES, ParameterMap, Plan, Setting, Window, plan_for
+    from .tuning.planning import ParameterMap, Plan, Setting, Window, plan_for
 
 __all__ = [
     "GDA",

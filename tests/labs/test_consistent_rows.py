@@ -75,3 +75,4 @@ def test_the_race_says_when_every_point_is_a_saddle():
 def test_a_noiseless_orbit_has_a_finite_long_run_risk():
     visitor = Visitor("lab=risk&curvature=0&noise=0&method=alternating&stationary=1")
     assert re.fullmatch(r"With no noise, .* stays within \d\.\d\d", visitor.table["Exact"]["In words"])
+    assert "the farthest that it swings out" in visitor.page["tables"][0]["note"]

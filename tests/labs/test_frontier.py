@@ -136,7 +136,7 @@ def test_race_this_from_a_fresh_page_takes_the_game_along():
 
 def test_a_method_that_never_converges_has_nothing_to_race():
     visitor = visit("curvature=0&method=gda")
-    assert visitor.table["GDA"]["Verdict"] == "never converges on this game"
+    assert visitor.table["GDA"]["Verdict"] == "never converges measurably on this game"
     assert "no parameters to take along" in visitor.ask("action", action="race")["notices"][0]
 
 

@@ -15,6 +15,8 @@ from .search import FINE, Effort, Search
 
 FASTEST_TRACED = 0.05
 """A frontier that reaches this rate starts here. The rest of the way to 0 is short and dear."""
+NEVER_CONVERGES = "never converges measurably on this game"
+"""With a tiny curvature a method may converge, yet with a ρ that cannot be told from 1."""
 
 
 class OutOfReach(ValueError):
@@ -93,7 +95,7 @@ def designing(
     landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective)
     (position,), (reached,), (cost,) = yield from Search(landscape, effort).run(np.array([rate]))
     if math.isinf(cost):
-        raise OutOfReach(f"rate {rate:g} is out of reach: {kind.name} never converges on this game")
+        raise OutOfReach(f"rate {rate:g} is out of reach: {kind.name} {NEVER_CONVERGES}")
     if reached > rate:
         best = f"{rounded_up(reached)}{' per gradient' * per_gradient}"
         message = f"rate {rate:g} is out of reach: the fastest that {kind.name} reaches is {best}"

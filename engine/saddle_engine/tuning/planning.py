@@ -17,7 +17,7 @@ from ..exact.probing import probe
 from ..games.linear import LinearProblem
 from ..methods.steps import SAPD
 from .certificate import best_certified_rate, explicit, least_load
-from .design import FASTEST_TRACED, Frontier, OutOfReach, designing, tracing
+from .design import FASTEST_TRACED, NEVER_CONVERGES, Frontier, OutOfReach, designing, tracing
 from .landscape import MOST_PARAMETERS, Landscape
 from .search import FINE, ROUGH, Effort
 
@@ -30,7 +30,6 @@ FEWEST_COLUMNS, MOST_COLUMNS = 18, 144
 CERTIFIED_POINTS = 32
 FASTEST_CERTIFIED = 1e-3
 """With no coupling any rate can be certified, and a rate of 0 would take an infinite stepsize."""
-NEVER_CONVERGES = "never converges on this game"
 Window = tuple[tuple[float, float], tuple[float, float]]
 
 

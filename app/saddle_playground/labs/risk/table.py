@@ -202,6 +202,8 @@ def _note(state: RiskState, exact: Exact, sample: Sample | None) -> str:
         note += f": ρ = {rate(analysis.rho)}, so it {_fate(analysis)}."
     if state.stationary and analysis.verdict is Status.CONVERGES and not _has_settled(state, exact):
         note += f" At step {state.steps:,} the runs are not yet in the long run."
+    if state.stationary and analysis.verdict is Status.MARGINAL and math.isfinite(exact.risk.rms):
+        note += " It never settles, so each long-run figure is the farthest that it swings out."
     if sample and sample.ensemble.runs < state.runs:
         note += f" The work is limited to {sample.ensemble.runs:,} runs."
     return note + describe_saddles(analysis.game)
