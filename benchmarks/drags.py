@@ -1,6 +1,7 @@
-"""Mouse to paint in the race, served and static, against the baseline app: python benchmarks/drags.py"""
+"""Mouse to paint against the baseline app, and static against served: python benchmarks/drags.py [LAB...]"""
 
 import subprocess
+import sys
 import tempfile
 
 from timing import baseline_latency, latency, report
@@ -8,20 +9,38 @@ from timing import baseline_latency, latency, report
 from driving import EXPORT, hosting, serving
 
 SLIDERS = ["Coupling", "Curvature", "Stepsize", "Momentum", "Noise"]
+LAB_SLIDERS = {
+    "race": ["Coupling", "Stepsize"],
+    "frontier": ["Target rate", "Coupling"],
+    "risk": ["Stepsize", "Level"],
+    "learning": ["Penalty"],
+    "descent": ["Condition", "Stepsize"],
+}
 
 
-def drag_each_slider(host, url, baseline, **options):
+def drag_each_slider(url, baseline):
     for slider in SLIDERS:
-        ours = latency(url, slider, **options)
+        ours = latency(url, slider)
         assert not ours["errors"] + ours["outside"], ours
-        report(f"{host}, {slider}", ours["p50"], baseline["p50"], "ms", faster=5)
+        report(f"served, {slider}", ours["p50"], baseline["p50"], "ms", faster=5)
         print(f"    p95 {ours['p95']} ms, {ours['drag_fps']} frames/s, at rest after {ours['drag_lag']} ms")
 
 
-if __name__ == "__main__":
+def static_against_served(labs):
+    with tempfile.TemporaryDirectory() as folder, hosting(folder) as host, serving() as server:
+        subprocess.run([*EXPORT, folder], check=True, capture_output=True)
+        for lab in labs:
+            for slider in LAB_SLIDERS[lab]:
+                static, served = (latency(f"{each.url}?lab={lab}", slider) for each in (host, server))
+                assert not static["errors"] + static["outside"], static
+                report(f"static, {lab}, {slider}", static["first"], served["first"], "ms", within=1.5)
+                print(f"    with its long work, {static['p50']} ms against {served['p50']} ms")
+
+
+def served_against_baseline():
     baseline, slow_baseline = baseline_latency(), baseline_latency(slowdown=4, moves=8)
     with serving() as server:
-        drag_each_slider("served", server.url, baseline)
+        drag_each_slider(server.url, baseline)
         large = latency(
             f"{server.url}?steps=5000&methods=gda,extragradient,sapd,alternating,optimistic", "Coupling"
         )
@@ -35,6 +54,9 @@ if __name__ == "__main__":
             "ms",
             within=3,
         )
-    with tempfile.TemporaryDirectory() as folder, hosting(folder) as host:
-        subprocess.run([*EXPORT, folder], check=True, capture_output=True)
-        drag_each_slider("static", host.url, baseline, warmup=6)
+
+
+if __name__ == "__main__":
+    if not sys.argv[1:]:
+        served_against_baseline()
+    static_against_served(sys.argv[1:] or LAB_SLIDERS)

@@ -3,34 +3,16 @@
 import compileall
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import sync_playwright
 
 from timing import HERE, report, seconds, serving_baseline
 
-from driving import COMMAND, EXPORT, Playground, hosting, launch, serving
+from driving import COMMAND, Playground, launch, serving
 from saddle_playground.labs.catalogue import LABS
 from slider_latency import WATCH_CANVASES
-
-BARE_PYODIDE = """<script>
-const source = `
-  const {loadPyodide} = await import("${location.origin}/runtime/pyodide.mjs")
-  const wheel = fetch("${location.origin}/runtime/numpy.zip").then(response => response.arrayBuffer())
-  const pyodide = await loadPyodide()
-  pyodide.unpackArchive(await wheel, "zip")
-  pyodide.runPython("import numpy")
-  postMessage(0)`
-const blob = new Blob([source], {type: "text/javascript"})
-const worker = new Worker(URL.createObjectURL(blob), {type: "module"})
-worker.onmessage = () => (window.live = performance.now())
-</script>"""
-WATCH_BUSY = """new MutationObserver(() => {
-  if (document.querySelector(".playground[aria-busy=false]")) window.live ??= performance.now()
-}).observe(document, {subtree: true, attributeFilter: ["aria-busy"]})"""
 
 
 def commands():
@@ -48,7 +30,7 @@ def when(browser, url, moment):
     """Milliseconds from navigation, with an empty cache."""
     with browser.new_context() as context:
         page = context.new_page()
-        page.add_init_script(f"{WATCH_CANVASES}; {WATCH_BUSY}")
+        page.add_init_script(WATCH_CANVASES)
         page.goto(url)
         return page.wait_for_function(moment, polling=200, timeout=60_000).json_value()
 
@@ -79,24 +61,9 @@ def labs(browser):
             page.page.close()
 
 
-def static_site(browser):
-    with tempfile.TemporaryDirectory() as folder:
-        took = seconds(lambda: subprocess.run([*EXPORT, folder], check=True, capture_output=True), 2)
-        print(f"export, runtime cached: {took:.2f} s")
-        Path(folder, "bare.html").write_text(BARE_PYODIDE)
-        with hosting(folder, careless=False) as host:
-            pairs = [
-                [when(browser, host.url + page, "window.live") for page in ("", "bare.html")]
-                for _ in range(5)
-            ]
-            ours, bare = map(median, zip(*pairs, strict=True))
-            report("static, sliders live against bare Pyodide importing NumPy", ours, bare, "ms", within=1.3)
-            print(f"static, first picture: {when(browser, host.url, 'seen.first'):.0f} ms")
-
-
 if __name__ == "__main__":
     commands()
     with sync_playwright() as playwright:
         chromium = launch(playwright)
-        for measure in (first_plots, labs, static_site):
+        for measure in (first_plots, labs):
             measure(chromium)

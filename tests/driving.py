@@ -11,13 +11,12 @@ import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from playwright.sync_api import expect
 
-from saddle_playground.hosts.static.runtime import HOSTED_RELEASE
-
 COMMAND = [sys.executable, "-m", "saddle_playground"]
-EXPORT = [*COMMAND, "export", *([] if shutil.which("npm") else ["--runtime", HOSTED_RELEASE])]
+EXPORT = [*COMMAND, "export"]
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 LOCAL = re.compile(r"^(data:|blob:|about:|file:|https?://(127\.0\.0\.1|localhost)[:/])")
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
@@ -66,7 +65,16 @@ def panel_serve(path):
 
 
 class StaticHost(SimpleHTTPRequestHandler):
-    """A careless one knows neither .mjs nor .wasm."""
+    """A careless one knows no type but HTML. `headers` go with each answer, and `stand_in` replaces a 404."""
+
+    def translate_path(self, path):
+        file = super().translate_path(path)
+        return file if Path(file).exists() else str(self.server.stand_in or file)
+
+    def end_headers(self):
+        for name, value in self.server.headers.items():
+            self.send_header(name, value)
+        super().end_headers()
 
     def guess_type(self, path):
         careless = self.server.careless and not path.endswith(".html")
@@ -82,7 +90,7 @@ class StaticHost(SimpleHTTPRequestHandler):
 @contextmanager
 def hosting(folder, careless=True):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(StaticHost, directory=str(folder))) as host:
-        host.careless = careless
+        host.careless, host.headers, host.stand_in = careless, {}, None
         host.requests, host.url = [], f"http://127.0.0.1:{host.server_port}/"
         threading.Thread(target=host.serve_forever, daemon=True).start()
         yield host

@@ -13,7 +13,7 @@ from .commands.terminal import SPELL_OUT
 
 COMMANDS = {
     "race": "print the race's table",
-    "export": "write the race as a static site that needs no server",
+    "export": "write every lab as a static site that needs no server",
     "fit": "robust learning on a CSV file",
 }
 """Each has a module of its name in `commands`."""

@@ -1,9 +1,10 @@
+import subprocess
 from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from driving import COMMAND, Playground, free_port, launch, serving
+from driving import COMMAND, EXPORT, Playground, free_port, hosting, launch, serving
 
 
 @pytest.fixture(scope="session")
@@ -62,3 +63,18 @@ def restartable(new_window):
         yield page.go(running.enter_context(serving(command=command)).url), restart
         page.page.goto("about:blank")
     page.problems[:] = [problem for problem in page.problems if "ERR_CONNECTION" not in problem]
+
+
+@pytest.fixture(scope="session")
+def course(tmp_path_factory):
+    """A course's folder, with an export in `playground`."""
+    folder = tmp_path_factory.mktemp("host") / "my course"
+    subprocess.run([*EXPORT, folder / "playground"], check=True)
+    return folder
+
+
+@pytest.fixture
+def host(course):
+    with hosting(course.parent) as running:
+        running.site = f"{running.url}my%20course/playground/"
+        yield running

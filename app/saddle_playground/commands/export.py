@@ -11,9 +11,7 @@ from saddle_playground.hosts.static.writing import write_folder, write_zip
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="where to write index.html and its files")
     parser.add_argument("--zip", action="store_true", help="write the one file DIR.zip instead")
-    parser.add_argument(
-        "--runtime", metavar="FOLDER|URL", help="take Pyodide from a folder or a hosted release, not from npm"
-    )
+    parser.add_argument("--runtime", metavar="FOLDER|URL", help="take Pyodide from this folder or address")
     parser.add_argument(
         "--methods",
         dest="more_methods",
@@ -28,7 +26,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     folder: Path = options.folder
     method_files = [Path(name) for name in (*options.methods, *options.more_methods)]
-    files = site_files(runtime_files(options.runtime, str(folder)), method_files)
+    files = site_files(runtime_files(options.runtime), method_files)
     if options.zip:
         path = folder if folder.suffix.lower() == ".zip" else Path(f"{folder.resolve()}.zip")
         write_zip(path, files)

@@ -34,7 +34,7 @@ class Catalogue:
 
     def why_missing(self, key: str) -> str:
         if key in LABS:
-            return f"the {LABS[key]} lab needs a Python server, and this page has the race alone."
+            return f"this page does not offer the {LABS[key]} lab."
         return f"{quoted(key)} is not one of {', '.join(self.titles)}."
 
     def describe(self) -> dict[str, Any]:

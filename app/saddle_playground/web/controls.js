@@ -123,8 +123,9 @@ function text(field, {edit, load}) {
 
 function file(field, {load}) {
   const name = h("span", {class: "filename"})
+  const picker = field.unavailable ? h("span", {}, field.unavailable) : filePicker(field, "Choose a file", load)
   return {
-    parts: [h("div", {class: "stack"}, caption(field), h("div", {class: "line"}, filePicker(field, "Choose a file", load), name))],
+    parts: [h("div", {class: "stack"}, caption(field), h("div", {class: "line"}, picker, name))],
     show: ({text}) => put(name, "textContent", text),
   }
 }

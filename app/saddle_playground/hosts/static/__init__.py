@@ -1,1 +1,1 @@
-"""The race as a folder of files, with its Python running in the browser through Pyodide."""
+"""The playground as a folder of files, with its Python running in the browser through Pyodide."""

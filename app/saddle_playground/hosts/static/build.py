@@ -2,61 +2,96 @@
 
 import hashlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import bokeh
 import jinja2
 
-import saddle_engine
 from saddle_playground.framework.own_methods import load_methods
 from saddle_playground.framework.state import THEMES
-from saddle_playground.hosts.assets import PACKAGE, as_address, asset, import_map, stylesheet
-from saddle_playground.hosts.visit import Visit
-from saddle_playground.hosts.wire import Packer
-from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.hosts.assets import as_address, import_map, stylesheet
+from saddle_playground.hosts.wire import Packer, Reply
+from saddle_playground.labs.catalogue import LABS, Catalogue
 
-from .in_browser import ASSETS, METHODS
-from .runtime import Files, zipped
+from .contents import LATER, START, importable, in_packs, python_files
+from .in_browser import StaticVisit
+from .notices import NOTICES, notices
+from .on_demand import integrity
+from .packs import LIBRARY, PACKAGES, SUFFIX, Files, packed
+from .portable import check_portable
+from .runtime import ABI, PYTHON
 
 HERE = Path(__file__).parent
+BOKEH = Path(bokeh.__file__).parent / "server/static/js/bokeh.min.js"
+POLICY = (
+    "script-src 'unsafe-inline' 'wasm-unsafe-eval' blob: data:; worker-src blob: data:; connect-src 'self'; "
+    "style-src 'unsafe-inline'; img-src blob: data:; media-src blob:"
+)
+"""What a Content-Security-Policy must allow."""
 
 
 def site_files(runtime: Files, method_files: Sequence[Path]) -> Files:
-    catalogue = Catalogue(["race"], load_methods(method_files))
-    files = {f"runtime/{name}": content for name, content in runtime.items()}
-    files["runtime/bokeh.min.js"] = (
-        Path(bokeh.__file__).parent / "server/static/js/bokeh.min.js"
-    ).read_bytes()
-    files["playground.zip"] = _python_archive(method_files)
+    catalogue = Catalogue(methods=load_methods(method_files))
+    python = python_files(runtime, method_files)
+    for path in method_files:
+        check_portable(path, importable(python))
 
-    def address(path: str) -> str:
-        return f"{path}?{hashlib.sha256(files[path]).hexdigest()[:12]}"
+    contents = in_packs(python) | {"bokeh": {BOKEH.name: BOKEH.read_bytes()}}
+    with ThreadPoolExecutor() as pool:  # zlib works while the previews are computed
+        packing = {name: pool.submit(packed, files) for name, files in contents.items()}
+        packs = {
+            f"preview-{lab}-{theme}": packed({"reply.json": preview(catalogue, f"lab={lab}&theme={theme}")})
+            for lab in LABS
+            for theme in THEMES
+        }
+        packs |= {name: future.result() for name, future in packing.items()}
 
-    def preview(theme: str) -> str:
-        return Packer().pack(
-            next(Visit(catalogue).replies({"id": 0, "verb": "link", "query": f"theme={theme}"}))
-        )
-
-    page = jinja2.Template((HERE / "index.html").read_text("utf-8"), autoescape=True).render(
-        stylesheet=stylesheet(),
-        import_map={
-            "imports": import_map()["imports"] | {"playground/host.js": as_address(HERE / "host.js")}
+    # A name changes with its content, so no cache can be stale, and a new export overwrites no pack in use.
+    paths = {name: f"runtime/{name}-{_stamp(content)}{SUFFIX}" for name, content in packs.items()}
+    site: dict[str, object] = {
+        "packs": {
+            name: {"url": paths[name], "integrity": integrity(content), "modules": LATER.get(name, [])}
+            for name, content in packs.items()
         },
-        bokeh=address("runtime/bokeh.min.js"),
-        worker=(HERE / "worker.js").read_text("utf-8"),
-        runtime={name: address(f"runtime/{name}") for name in runtime},
-        archive=address("playground.zip"),
-        previews={theme: preview(theme) for theme in THEMES},
-    )
-    return files | {"index.html": page.encode()}
-
-
-def _python_archive(method_files: Sequence[Path]) -> bytes:
-    files = {f"{ASSETS}/{name}": asset("race", name).encode() for name in (*THEMES, "about")}
-    files |= {
-        f"{METHODS}/{index:03}/{path.stem}.py": path.read_bytes() for index, path in enumerate(method_files)
+        "start": START,
+        "path": f"/{LIBRARY}:/{PACKAGES}",
+        "bytecode": f"runtime/bytecode-{_stamp(' '.join(paths.values()).encode())}",
+        "interpreter": {"abi_version": ABI, "python": PYTHON},
+        "choices": {"lab": list(LABS), "theme": list(THEMES)},
     }
-    for package in (Path(saddle_engine.__file__).parent, PACKAGE):
-        for path in package.rglob("*.py"):
-            files[path.relative_to(package.parent).as_posix()] = path.read_bytes()
-    return zipped(files)
+    files = {paths[name]: content for name, content in packs.items()}
+    return files | {NOTICES: notices(runtime), "index.html": _page(site)}
+
+
+def preview(catalogue: Catalogue, query: str) -> bytes:
+    """A link's finished picture, as one reply."""
+    whole: Reply = {}
+    plots: Reply = {}
+    for reply in StaticVisit(catalogue).replies({"id": 0, "verb": "link", "query": query}):
+        for plot, picture in reply["plots"].items():
+            plots.setdefault(plot, {}).update(picture)
+        whole |= reply | {"plots": plots, "hints": whole.get("hints", {}) | dict(reply["hints"])}
+    whole.pop("sweep", None)
+    return Packer().pack(whole).encode()
+
+
+def _page(site: dict[str, object]) -> bytes:
+    modules = {f"playground/{name}": as_address(HERE / name) for name in ("host.js", "packs.js", "python.js")}
+    # A worker has no import map.
+    worker = (
+        (HERE / "worker.js").read_text("utf-8").replace("playground/packs.js", modules["playground/packs.js"])
+    )
+    template = jinja2.Template((HERE / "index.html").read_text("utf-8"), autoescape=True)
+    return template.render(
+        stylesheet=stylesheet(),
+        import_map={"imports": import_map()["imports"] | modules},
+        worker=worker,
+        site=site,
+        policy=POLICY,
+        notices=NOTICES,
+    ).encode()
+
+
+def _stamp(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]

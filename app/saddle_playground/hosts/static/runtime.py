@@ -1,8 +1,7 @@
-"""Fetch Pyodide and its NumPy, pinned and cached."""
+"""Fetch Pyodide and the packages built for it. Every route gives the same files, checked and cached."""
 
 import hashlib
 import io
-import json
 import shutil
 import subprocess
 import sys
@@ -10,75 +9,175 @@ import tarfile
 import tempfile
 import urllib.request
 import zipfile
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from http.client import HTTPException
 from pathlib import Path
 
 import platformdirs
 from tqdm import tqdm
 
-PYODIDE, NUMPY, PYTHON, ABI = "314.0.8", "2.6.0", "3.14", "2026_0"
-LOCK = "pyodide-lock.json"
-PYODIDE_FILES = (LOCK, "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
-NUMPY_FILE = "numpy.zip"
-HOSTED_RELEASE = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
+from .packs import LIBRARY, PACKAGES, SUFFIX, Files, unpacked
 
-Files = dict[str, bytes]
+PYODIDE, PYTHON, ABI = "314.0.8", "3.14.2", "2026_0"
+WHEELS = {"numpy": "2.6.0", "contourpy": "1.4.0"}
+HOSTED_RELEASE = f"https://cdn.jsdelivr.net/npm/pyodide@{PYODIDE}/"
+"""It serves the files of the npm package, which are the ones pinned here."""
+DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, KeyError, OSError, ValueError)
 
 
-def runtime_files(source: str | None, target: str) -> Files:
-    """From npm and pip, or from `source`: a folder, or the address of a hosted release."""
-    if source is None:
-        files = _cached(f"pyodide-{PYODIDE}", lambda: _from_npm(target))
-    elif source.startswith(("http://", "https://")):
-        files = _cached(hashlib.sha256(source.encode()).hexdigest()[:16], lambda: _from_address(source))
+@dataclass(frozen=True)
+class Part:
+    download: str
+    """The name of the file that it comes in."""
+    prefix: str
+    """What the paths of its files start with, in the site."""
+    digest: str
+    """Of those files. A repacked copy, such as another export's, passes the same check as a download."""
+    requirement: str = ""
+    """For pip. The others are Pyodide's own."""
+
+    @property
+    def cached_as(self) -> str:
+        return f"{self.digest[:16]}-{self.download}"
+
+    def unpack(self, content: bytes) -> Files:
+        if self.download == self.prefix:
+            return {self.prefix: content}
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if self.requirement:
+                return {PACKAGES + name: archive.read(name) for name in archive.namelist() if _runs(name)}
+            return {LIBRARY + name: archive.read(name) for name in archive.namelist() if name[-1] != "/"}
+
+
+def _wheel(name: str, digest: str) -> Part:
+    file = f"{name}-{WHEELS[name]}-cp314-cp314-pyemscripten_{ABI}_wasm32.whl"
+    return Part(file, PACKAGES + name, digest, f"{name}=={WHEELS[name]}")
+
+
+def _runs(name: str) -> bool:
+    """Whether a wheel's file is needed: its tests, stubs, headers and Fortran tools are not."""
+    unused = any(word in name for word in ("/tests/", "_tests.", "/f2py/"))
+    return "/licenses/" in name or (name.endswith((".py", ".so")) and not unused)
+
+
+PARTS = (
+    Part("pyodide.mjs", "pyodide.mjs", "474a326e3598dd98ca1c545b8d58df9178db81a250889860088c52bf5a231c58"),
+    Part(
+        "pyodide.asm.mjs",
+        "pyodide.asm.mjs",
+        "3bfdb761d133edf8d1aca1a8b325f678c8747702eeb7e37a0d8fa5ce32dead53",
+    ),
+    Part(
+        "pyodide.asm.wasm",
+        "pyodide.asm.wasm",
+        "289c735306954d477e998c373ed0d37a31de48539e4567b9ece919b3ca491b14",
+    ),
+    Part("python_stdlib.zip", LIBRARY, "b19f3d0513b69203b8a6e46c915329dcafcd7c47d6b3ee135217198383897500"),
+    _wheel("numpy", "bea40db14949c99205d9a138e2c50bfd3e73373c42a13ca945195c731070f261"),
+    _wheel("contourpy", "63fe65884db51d1bc4016404c941a35fce89f4d439a45883020eeb963ebc5e62"),
+)
+
+
+def runtime_files(source: str | None) -> Files:
+    """Pyodide comes from `source`, a folder or an address, and otherwise from npm or the hosted release."""
+    if source is None or source.startswith(("http://", "https://")):
+        parts = [_cached(part, _fetcher(part, source)) for part in PARTS]
     else:
-        files = _from_folder(Path(source))
-    return files if NUMPY_FILE in files else files | _cached(f"numpy-{NUMPY}-{ABI}", _numpy_from_pip)
+        parts = list(_from_folder(Path(source)))
+    _npm_package.cache_clear()
+    return {name: content for files in parts for name, content in files.items()}
 
 
-def _cached(name: str, fetch: Callable[[], Files]) -> Files:
+def digest(files: Files) -> str:
+    listing = "".join(f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
+    return hashlib.sha256(listing.encode()).hexdigest()
+
+
+def _checked(part: Part, files: Files, origin: object) -> Files:
+    if (found := digest(files)) != part.digest:
+        raise ValueError(
+            f"{part.download} from {origin} is damaged or of another version, so nothing was written. "
+            f"Its hash is {found}, not {part.digest}. "
+            f"Export needs {part.requirement or f'Pyodide {PYODIDE}'}."
+        )
+    return files
+
+
+@contextmanager
+def _reading(name: str, origin: object) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGE as error:
+        raise ValueError(f"{name} from {origin} is damaged ({error}), so nothing was written.") from error
+
+
+def _opened(part: Part, content: bytes, origin: object) -> Files:
+    with _reading(part.download, origin):
+        files = part.unpack(content)
+    return _checked(part, files, origin)
+
+
+def _cached(part: Part, fetch: Callable[[Part], tuple[bytes, str]]) -> Files:
     folder = platformdirs.user_cache_path("saddle-playground", appauthor=False, ensure_exists=True)
-    path = folder / f"{name}.zip"
-    if not zipfile.is_zipfile(path):
-        content = zipped(fetch(), zipfile.ZIP_STORED)
-        # Moved into place whole, so that an interrupted export leaves no half file behind.
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            (partial := Path(scratch, name)).write_bytes(content)
-            partial.replace(path)
-    with zipfile.ZipFile(path) as archive:
-        return {member: archive.read(member) for member in archive.namelist()}
+    path = folder / part.cached_as
+    try:
+        return _opened(part, path.read_bytes(), "the cache")
+    except (FileNotFoundError, ValueError):  # not there yet, or left half written
+        content, origin = fetch(part)
+        files = _opened(part, content, origin)
+        path.write_bytes(content)
+        return files
 
 
-def zipped(files: Files, compression: int = zipfile.ZIP_DEFLATED) -> bytes:
-    """The same files always give the same bytes, and so the same address in a browser's cache."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name in sorted(files):
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16  # readable by a web server once unpacked
-            archive.writestr(entry, files[name], compression)
-    return content.getvalue()
+def _fetcher(part: Part, address: str | None) -> Callable[[Part], tuple[bytes, str]]:
+    if part.requirement:
+        return _from_pip
+    if address is None and shutil.which("npm"):
+        return _from_npm
+    return lambda part: _from_address(f"{(address or HOSTED_RELEASE).rstrip('/')}/{part.download}")
 
 
-def _from_npm(target: str) -> Files:
-    without = f'Without npm, run:\n  saddle-playground export "{target}" --runtime {HOSTED_RELEASE}'
-    if not (npm := shutil.which("npm")):
-        raise ValueError(f"npm was not found, and export uses it to fetch Pyodide. {without}")
-    package = _download(f"Pyodide {PYODIDE} (7 MB) with npm", [npm, "pack", f"pyodide@{PYODIDE}"], without)
-    with tarfile.open(fileobj=io.BytesIO(package)) as archive:
-        members = {name: archive.extractfile(f"package/{name}") for name in PYODIDE_FILES}
-        return {name: member.read() for name, member in members.items() if member}
+def _from_folder(folder: Path) -> Iterator[Files]:
+    """A Pyodide release, which may hold the wheels too, or another export's `runtime`."""
+    exported: Files = {}
+    for path in folder.glob(f"*{SUFFIX}"):
+        with _reading(path.name, folder):
+            exported |= unpacked(path.read_bytes())
+    for part in PARTS:
+        if (path := folder / part.download).is_file():
+            yield _opened(part, path.read_bytes(), folder)
+        elif files := {name: content for name, content in exported.items() if name.startswith(part.prefix)}:
+            yield _checked(part, files, folder)
+        elif part.requirement:
+            yield _cached(part, _from_pip)
+        else:
+            raise ValueError(f"--runtime: {folder} is not a Pyodide release: it lacks {part.download}")
 
 
-def _numpy_from_pip() -> Files:
+@cache
+def _npm_package() -> bytes:
+    command = [str(shutil.which("npm")), "pack", f"pyodide@{PYODIDE}"]
+    return _saved_by(command, f"Pyodide {PYODIDE} with npm", f"Without npm, add: --runtime {HOSTED_RELEASE}")
+
+
+def _from_npm(part: Part) -> tuple[bytes, str]:
+    package = io.BytesIO(_npm_package())
+    with _reading(part.download, "npm"), tarfile.open(fileobj=package) as archive:
+        return (archive.extractfile(f"package/{part.download}") or io.BytesIO()).read(), "npm"
+
+
+def _from_pip(part: Part) -> tuple[bytes, str]:
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
-    command += ["--python-version", PYTHON, "--platform", f"pyemscripten_{ABI}_wasm32", f"numpy=={NUMPY}"]
-    advice = f"Without pip, add: --runtime {HOSTED_RELEASE}"
-    return {NUMPY_FILE: _trimmed(_download(f"NumPy {NUMPY} (5 MB) with pip", command, advice))}
+    command += ["--python-version", PYTHON, "--platform", f"pyemscripten_{ABI}_wasm32", part.requirement]
+    advice = f"Without pip, put {part.download} beside Pyodide's files, and name that folder with --runtime."
+    return _saved_by(command, f"{part.requirement} with pip", advice), "pip"
 
 
-def _download(what: str, command: list[str], advice: str) -> bytes:
-    """The one file that the command saves."""
+def _saved_by(command: list[str], what: str, advice: str) -> bytes:
     print(f"Fetching {what}, once...", file=sys.stderr, flush=True)
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
@@ -88,58 +187,12 @@ def _download(what: str, command: list[str], advice: str) -> bytes:
         return saved[0].read_bytes()
 
 
-def _from_folder(folder: Path) -> Files:
-    if missing := [name for name in PYODIDE_FILES if not (folder / name).is_file()]:
-        raise ValueError(f"--runtime: {folder} is not a Pyodide release: it lacks {', '.join(missing)}")
-    files = {name: (folder / name).read_bytes() for name in PYODIDE_FILES}
-    _read_lock(files[LOCK])
-    wheels = [*folder.glob(NUMPY_FILE), *folder.glob(f"numpy-*{ABI}_wasm32.whl")]
-    return files | {NUMPY_FILE: _trimmed(wheels[0].read_bytes())} if wheels else files
-
-
-def _from_address(address: str) -> Files:
-    def get(name: str) -> bytes:
-        url = f"{address.rstrip('/')}/{name}"
-        try:
-            with urllib.request.urlopen(url, timeout=60) as response:
-                bar = {"total": response.length, "desc": name}
-                with tqdm.wrapattr(response, "read", **bar) as counted:
-                    content = b"".join(iter(lambda: counted.read(2**16), b""))
-                if response.length:
-                    raise ConnectionError("the download was cut short")
-                return content
-        except OSError as error:
-            raise ValueError(f"--runtime: could not fetch {url} ({error})") from error
-
-    files = {LOCK: get(LOCK)}
-    numpy = _read_lock(files[LOCK])["packages"]["numpy"]["file_name"]
-    files |= {name: get(name) for name in PYODIDE_FILES if name != LOCK}
+def _from_address(url: str) -> tuple[bytes, str]:
     try:
-        return files | {NUMPY_FILE: _trimmed(get(numpy))}
-    except ValueError as error:
-        if getattr(error.__cause__, "code", None) != 404:
-            raise
-        return files  # a core release has no packages, so pip supplies NumPy
-
-
-def _read_lock(content: bytes) -> dict:
-    try:
-        lock = json.loads(content)
-        found = lock["info"]["abi_version"]
-    except (ValueError, KeyError, TypeError):
-        raise ValueError(f"--runtime: its {LOCK} is not Pyodide's") from None
-    if found != ABI:
-        raise ValueError(f"--runtime: this Pyodide has the ABI {found}, not {ABI}; use release {PYODIDE}")
-    return lock
-
-
-def _trimmed(wheel: bytes) -> bytes:
-    """NumPy without its tests, stubs and headers: half the unpacking, for every visitor."""
-    with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
-        needed = [
-            name
-            for name in archive.namelist()
-            if "/licenses/" in name
-            or (name.endswith((".py", ".so")) and "/tests/" not in name and "/f2py/" not in name)
-        ]
-        return zipped({name: archive.read(name) for name in needed})
+        with urllib.request.urlopen(url, timeout=60) as response:
+            bar = {"total": response.length, "desc": url.rpartition("/")[2]}
+            with tqdm.wrapattr(response, "read", **bar) as counted:
+                return b"".join(iter(lambda: counted.read(2**16), b"")), url
+    except (OSError, HTTPException) as error:
+        advice = "With no network, --runtime takes the runtime folder of another export."
+        raise ValueError(f"could not fetch {url} ({error}). {advice}") from error
