@@ -1,4 +1,4 @@
-"""The export's Python against the server's: every preset and action of every lab, down to the plotted points."""
+"""The export's Python against the server's: every preset and action of every lab, point by point."""
 
 import base64
 import json

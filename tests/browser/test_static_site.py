@@ -138,19 +138,19 @@ def test_in_a_small_sandboxed_cross_origin_frame(host, course, new_window):
 
 
 def test_embeds_on_another_origin_share_one_python_and_outlive_its_frame(host, course, new_window):
-    frames = (
-        f'<iframe src="{host.site}?embed=1&coupling={n}&curvature=0.1&stepsize=0.2" width=400 height=600></iframe>' for n in (1, 2, 3)
-    )
+    link = f"{host.site}?embed=1&curvature=0.1&stepsize=0.2"
+    frames = (f'<iframe src="{link}&coupling={n}" width=400 height=600></iframe>' for n in (1, 2, 3))
     (course / "notes.html").write_text('<link rel="icon" href="data:,">' + "".join(frames), encoding="utf-8")
     notes = new_window()
     notes.page.goto(f"{host.url.replace('127.0.0.1', 'localhost')}my%20course/notes.html")
 
+    def within(frame):
+        notes.view = frame
+        return notes.settle()
+
     def rates():
-        found = []
-        for notes.view in notes.page.main_frame.child_frames:
-            if not notes.view.is_detached():
-                found.append(notes.settle().table()["GDA"]["Rate ρ"])
-        return found
+        present = (frame for frame in notes.page.main_frame.child_frames if not frame.is_detached())
+        return [within(frame).table()["GDA"]["Rate ρ"] for frame in present]
 
     def gda(coupling):
         return f"{abs(1 - 0.2 * (0.1 - 1j * coupling)):.4f}"
@@ -166,8 +166,8 @@ def test_embeds_on_another_origin_share_one_python_and_outlive_its_frame(host, c
     (owner,) = (frame for frame in embeds if frame.evaluate(owns))
     others = [frame for frame in embeds if frame != owner]
     owner.frame_element().evaluate("frame => frame.remove()")
-    for notes.view, coupling in zip(others, (5, 6), strict=True):
-        notes.type("Coupling", coupling)
+    for frame, coupling in zip(others, (5, 6), strict=True):
+        within(frame).type("Coupling", coupling)
     assert rates() == [gda(5), gda(6)]
     assert sum(frame.evaluate(owns) for frame in others) == 1
 
