@@ -3,7 +3,7 @@
 import dataclasses
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -89,7 +89,7 @@ class Method(ABC):
         values = {name: getattr(self, name) for name in self.declarations()}
         return {name: value for name, value in values.items() if value is not None}
 
-    @property
+    @cached_property
     def grid_shape(self) -> tuple[int, ...]:
         shapes = {name: value.shape for name, value in self.settings.items() if isinstance(value, np.ndarray)}
         if len(distinct := set(shapes.values())) <= 1:

@@ -1,5 +1,6 @@
 """Follow a linear system through time by doubling: log₂(steps) array operations, not one per step."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,7 +24,7 @@ def _squarings(A: Array, count: int) -> Iterator[tuple[int, Array]]:
     """(k, Aᵏ) for the powers of two below `count`."""
     reach = 1
     while reach < count:
-        if not np.isfinite(A).all():
+        if not math.isfinite(np.vdot(A, A)):
             A = np.nan_to_num(A)  # an overflowed power must still take 0 to 0
         yield reach, A
         A, reach = A @ A, 2 * reach
