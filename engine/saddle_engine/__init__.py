@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .games.matrix import MatrixGame
     from .outcomes.basins import Basins, BasinsProgress, basins
     from .outcomes.verdicts import verdict
+    from .dissection import Anatomy, dissect, flow
     from .risk.design import (
         Candidate,
         Tradeoff,
@@ -49,6 +50,7 @@ __all__ = [
     "STEPSIZE",
     "AlternatingGDA",
     "Analysis",
+    "Anatomy",
     "Array",
     "Basins",
     "BasinsProgress",
@@ -95,8 +97,10 @@ __all__ = [
     "certify",
     "descent",
     "design",
+    "dissect",
     "fastest",
     "finish",
+    "flow",
     "frontier",
     "iterate",
     "last_of",
@@ -121,6 +125,7 @@ __all__ = [
 
 # What the race does not need loads on first use: the command line and the static site wait for every module.
 _LATER = (
+    "dissection",
     "tuning.landscape",
     "tuning.design",
     "tuning.certificate",

@@ -13,7 +13,7 @@ def upload(page, content):
 
 
 def test_the_double_well_follows_a_drag(visit):
-    page = visit("lab=learning")
+    page = visit("lab=learning&preset=double-well")
     assert page.table()["SAPD+"]["Verdict"] == "converged"
     assert page.table()["SAPD"]["Verdict"] == "circles"
     page.drag("Coupling", 0.33, 0.1)

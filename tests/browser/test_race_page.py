@@ -16,8 +16,17 @@ SLIDERS = ["Coupling", "Curvature", "Stepsize", "Momentum", "Noise"]
 def test_it_opens_calm_and_fits_the_screen(visit, size):
     race = visit(viewport={"width": size[0], "height": size[1]})
     assert [slider.get_attribute("aria-label") for slider in race.page.get_by_role("slider").all()] == SLIDERS
-    buttons = race.page.get_by_role("main").get_by_role("button").all_inner_texts()
-    assert buttons == ["Coupling dominates", "Frontier drag", "Play", "Reset", "More"]
+    buttons = race.page.locator("main button:visible:not(figure *)").all_inner_texts()
+    assert buttons == [
+        "Coupling dominates",
+        "Frontier drag",
+        "More",
+        "Play",
+        "‹",
+        "Step ›",
+        "Reset",
+        "All columns",
+    ]
     expect(race.page.get_by_role("img")).to_have_count(3)
     assert {name: row["Rate ρ"] for name, row in race.table().items()} == {
         "GDA": "0.9703",

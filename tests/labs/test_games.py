@@ -27,7 +27,7 @@ def test_a_spread_runs_from_the_coupling_down_by_the_condition_number():
 
 
 def test_a_pasted_game_gets_the_engines_numbers(own):
-    page = own.edit(p="[1 0; 0 0]", q="2,1\n1,2", dual_curvature=0.7)
+    page = own.edit(p="[1 0; 0 0]", q="2, 1\n1, 2", dual_curvature=0.7)
     game = se.QuadraticGame([[1, 2], [3, 4]], (0.25, 0.7), P=[[1, 0], [0, 0]], Q=[[2, 1], [1, 2]])
     rho = se.analyze(game, se.SAPD(stepsize=0.12, momentum=0.8)).rho
     assert "your 2×2 game with P and Q" in page["tables"][0]["note"]

@@ -33,11 +33,16 @@ def test_a_released_link_opens_with_the_same_settings_noise_and_figures(stored):
     assert {name: visitor.page["values"][name] for name in settings} == settings
     assert not visitor.page["notices"]
 
+    for row in (shown := visitor.table).values():
+        if "Usual range" in row:  # one column then, and two now
+            usual, expected = row["Usual range"], row["Expected"]
+            row["Expected (usual range)"] = f"{expected} ({usual})" if "–" in usual else usual
+
     (table,) = stored["tables"]
     headings = table["columns"][1:]
     for label, *cells in table["rows"]:
         changed = WORDING | (OTHER_SEARCH | ROUNDING).get((name_of(stored), label), set())
         figures = {name: cell for name, cell in zip(headings, cells, strict=True) if name not in changed}
-        assert {name: visitor.table[label][name] for name in figures} == figures, label
+        assert {name: shown[label][name] for name in figures} == figures, label
         for name in ROUNDING.get((name_of(stored), label), ()):
-            assert visitor.table[label][name].endswith(("×10⁻¹⁶", "×10⁻¹⁷"))
+            assert shown[label][name].endswith(("×10⁻¹⁶", "×10⁻¹⁷"))

@@ -18,7 +18,7 @@ from saddle_playground.labs.race.table import table
 
 from .terminal import as_text
 
-OPTIONS = {name: field for name, field in RaceState.fields().items() if name == "seed" or not field.kept}
+OPTIONS = {name: RaceState.fields()[name] for name in RaceState.run_fields()}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

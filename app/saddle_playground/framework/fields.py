@@ -191,6 +191,9 @@ class Pick(Field):
     def parse(self, text: str) -> str:
         return text
 
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"kind": "Pick"}
+
     def display(self, value: str, state: Any) -> dict[str, Any]:
         return {"text": value, "options": list(self.options(state).items())}
 
@@ -209,6 +212,25 @@ class Unticked(Field):
 
     def display(self, value: tuple[str, ...], state: Any) -> dict[str, Any]:
         return {"text": self.text(value), "options": list(self.options(state).items())}
+
+
+class Zoom(Field):
+    """A plane's view: empty for the usual one, the name of what to fit, or a centre and a half-width."""
+
+    def parse(self, text: str) -> str | tuple[float, ...]:
+        if (word := simplified(text)) in ("", "paths", "floor"):
+            return word
+        numbers = [read_fraction(part.strip().replace(" ", "+")) for part in text.split(",")]
+        x, y, reach = (
+            math.nan if each is None else each for each in (numbers if len(numbers) == 3 else [None] * 3)
+        )
+        if not (abs(x) + abs(y) <= 1e15 and reach > 0):
+            raise ValueError(f"{quoted(text)} is not paths, floor, or three numbers such as 0,0,1.5")
+        # Plots are drawn in float32.
+        return x, y, min(max(reach, 1e-12, 1e-4 * (abs(x) + abs(y))), 1e15)
+
+    def text(self, value: str | tuple[float, ...]) -> str:
+        return value if isinstance(value, str) else ",".join(f"{each:.7g}" for each in value)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Empty Bokeh figures in the house style. They have no callbacks: frames fill their models by name."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, FixedTicker, NoOverlap, Range1d
+from bokeh.models import ColumnDataSource, FixedTicker, Node, NoOverlap, Range1d
+from bokeh.models.annotations import Label
 from bokeh.plotting import figure
 
 FONT = "system-ui, sans-serif"
@@ -78,6 +80,26 @@ def blank(theme: Theme, x_label: str, y_label: str, *, x_log: bool = False, y_lo
     return fig
 
 
+def blank_plane(theme: Theme, x_label: str, y_label: str) -> Figure:
+    """Its axes are named inside the frame, which leaves the picture more room."""
+    fig = blank(theme, "", "")
+    fig.update(min_border_top=8, min_border_right=2)
+    fig.grid.visible = False
+    fig.axis.ticker.desired_num_ticks = 3
+    fig.axis.major_label_standoff = 3
+    look: dict[str, Any] = {
+        "text_color": theme.muted,
+        "text_font": FONT,
+        "text_font_size": theme.text,
+        "padding": 5,
+    }
+    across: dict[str, Any] = {"text": x_label, "x": Node.frame.right, "anchor": "bottom_right"}
+    up: dict[str, Any] = {"text": y_label, "x": Node.frame.left, "anchor": "top_left", "angle": math.pi / 2}
+    for place in (across, up):
+        fig.add_layout(Label(y=Node.frame.bottom, **look, **place))
+    return fig
+
+
 def rate_axis(fig: Figure) -> None:
     """Label a log x axis of 1/(1 − ρ) with ρ. Only that scale shows ρ = 0.2 and ρ = 0.995 together."""
     ticks = {1: "0", **{10**nines: "0." + "9" * nines for nines in range(1, 13)}}
@@ -113,6 +135,13 @@ def draw_labels(fig: Figure, theme: Theme, name: str, **look: Any) -> Any:
     """Draws a source with the columns x, y and text."""
     lettering = {"text_color": theme.muted, "text_font": value(FONT), "text_font_size": theme.text}
     return fig.text("x", "y", "text", source=source(name, "x", "y", "text"), **lettering | look)
+
+
+def draw_names(fig: Figure, theme: Theme, name: str, **look: Any) -> None:
+    """Labels in their curves' own colours, from `frame.marks` with a column `text`."""
+    names = draw_labels(fig, theme, name, **{"text_align": "center", "text_baseline": "middle"} | look)
+    names.data_source.data["colour"] = []
+    names.glyph.update(text_color="colour", text_font_style="bold")
 
 
 def draw_trails(fig: Figure, theme: Theme, name: str, **look: Any) -> None:

@@ -1,7 +1,7 @@
 """A frame is all that a state looks like: arrays for the plots, and text for the rest."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -26,6 +26,18 @@ class Table:
     rows: Sequence[tuple[Style, Sequence[str]]]
     first_heading: str = "Method"
     note: str = ""
+    extra: Collection[str] = ()
+    """The columns that are a click away."""
+    key: Mapping[str, str] = field(default_factory=dict)
+    """The columns that stay in view on a phone and go into saved pictures, each with a short name."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button after the caption."""
+
+    label: str
+    values: Mapping[str, object]
 
 
 R = TypeVar("R", covariant=True)
@@ -38,12 +50,15 @@ class Frame(Generic[R]):
     plots: Mapping[str, Picture] = field(default_factory=dict)
     hints: Mapping[str, str] = field(default_factory=dict)
     """Replaces the hint beside a plot's title."""
+    readouts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Lines of text beside a plot."""
     legend: Sequence[Style] | None = None
     tables: Sequence[Table] | None = None
     decided: Mapping[str, object] = field(default_factory=dict)
     """What dimmed controls show: the value that the lab worked out, or a word if there is no single one."""
     caption: str | None = None
     """Shown unless the preset's own caption holds."""
+    offer: Offer | None = None
     results: R | None = None
     """What a preset's `holds` reads. Give it along with the caption."""
     steps: int | None = None

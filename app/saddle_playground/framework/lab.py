@@ -37,6 +37,8 @@ class Preset(Generic[S, R]):
     """On the first screen rather than under More."""
     sweep: tuple[str, float, float] | None = None
     """A slider that moves between two values until the user takes over."""
+    plot: str = ""
+    """The one that a phone turns to, if not the first."""
     keeps_game: Callable[[S], bool] = lambda state: False
 
     @property
@@ -49,8 +51,14 @@ class Plot(Generic[S]):
     title: str
     hint: str = ""
     description: str
-    """For those who cannot see it."""
+    """Its title's help, and its stand-in for those who cannot see it."""
     square: bool = False
+    fits: Mapping[str, str] = field(default_factory=dict)
+    """If it has any, the plot zooms, by the state's `zoom`. Each thing that the view can fit has a label."""
+    controls: Sequence[str] = ()
+    """Fields that stand beside it."""
+    follows_step: bool = False
+    """It depends on `at_step`, so the page asks for a frame whenever the playback rests."""
     shown: Callable[[S], bool] = lambda state: True
     on_point: Callable[[S, float, float], Values | se.Work[Values]] | None = None
     """Given the state and a clicked or dragged point, the values to change."""
@@ -95,6 +103,8 @@ class Lab(Generic[S, R]):
     """The rest, under headings."""
     actions: Mapping[str, Action[S]] = field(default_factory=dict)
     opening: Preset[S, R] | None = None
+    unstated: Mapping[str, str] = field(default_factory=dict)
+    """What a link with settings of its own means by leaving these out, where the lab now opens otherwise."""
     shares: Sequence[str] = ()
     """The fields of its game, which follow the user to the other labs that share them. No others do."""
     settle: Callable[[S, Collection[str]], S] = lambda state, edited: state
@@ -110,6 +120,7 @@ class Lab(Generic[S, R]):
     def parts(self) -> dict[str, Field | Action[S]]:
         """The fields and actions that have a control."""
         names = [*self.controls, *(name for names in self.more.values() for name in names), "theme"]
+        names += [name for plot in self.plots.values() for name in plot.controls]
         return {name: self.defaults.fields().get(name) or self.actions[name] for name in names}
 
     @cached_property
@@ -119,7 +130,10 @@ class Lab(Generic[S, R]):
         hide = Choices(
             label="Hide", options=self.hideable, at_least_one=False, kept=True, help="Parts to hide."
         )
-        return self.state.extended({"preset": declare("", preset), "hide": declare((), hide)})()
+        plots = {"": "None"} | {name: plot.title for name, plot in self.plots.items()}
+        focus = Choice(label="Focus", options=plots, kept=True, help="The plot that fills the page.")
+        declared = {"preset": declare("", preset), "hide": declare((), hide), "focus": declare("", focus)}
+        return self.state.extended(declared)()
 
     @cached_property
     def first_state(self) -> S:
@@ -163,6 +177,8 @@ class Lab(Generic[S, R]):
 
     def read(self, texts: Mapping[str, str]) -> tuple[S, dict[str, str]]:
         """The preset overridden by each good value, and the reason for each bad one."""
+        if texts.keys() & self.defaults.fields().keys() - {"theme", "embed"}:
+            texts = {**self.unstated, **texts}
         values, errors = self.defaults.parse(texts)
         preset = self.preset(values["preset"]) if "preset" in values else self.opening
         state, refusals = self.apply(self.with_preset(self.defaults, preset), values)
@@ -193,7 +209,10 @@ class Lab(Generic[S, R]):
             return {"name": name} | fields[name].describe()
 
         return {
-            "presets": [{"key": each.key, "label": each.label, "main": each.main} for each in self.presets],
+            "presets": [
+                {"key": each.key, "label": each.label, "main": each.main, "plot": each.plot}
+                for each in self.presets
+            ],
             "controls": [control(name) for name in self.controls],
             "more": [
                 {"title": title, "controls": [control(name) for name in names]}
@@ -206,6 +225,9 @@ class Lab(Generic[S, R]):
                     "hint": plot.hint,
                     "description": plot.description,
                     "square": plot.square,
+                    "fits": list(plot.fits.items()),
+                    "controls": [control(name) for name in plot.controls],
+                    "followsStep": plot.follows_step,
                     "points": plot.on_point is not None,
                     "hovers": plot.on_hover is not None,
                 }

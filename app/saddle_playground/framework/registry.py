@@ -28,7 +28,10 @@ class Registry:
         self.own = tuple(own)
         _check(self.own)
         self.kinds = {kind.key: kind for kind in (*se.METHODS, *own)}
-        self.styles = {key: Style.of_method(kind.name, i) for i, (key, kind) in enumerate(self.kinds.items())}
+        self.styles = {
+            key: Style.of_method(kind.name, i, kind.summary)
+            for i, (key, kind) in enumerate(self.kinds.items())
+        }
         self.sliders = {
             self.field_name(kind.key, name): (f"{kind.name}: {name.replace('_', ' ')}", declared, kind.key)
             for kind in self.kinds.values()

@@ -31,11 +31,18 @@ def declare(default: Any, field: Field) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class State:
-    """What every lab's state has. `Lab` declares `preset` and `hide`, as it knows their options."""
+    """What every lab's state has. `Lab` declares `preset`, `hide` and `focus`, as it knows their options."""
 
     preset: str = ""
     hide: tuple[str, ...] = ()
-    theme: str = declare("light", Choice(label="Theme", options=THEMES, kept=True, help="Colours and sizes."))
+    focus: str = ""
+    columns: bool = declare(
+        False, Flag(label="All columns", kept=True, help="Shows the table's other columns.")
+    )
+    theme: str = declare(
+        "auto",
+        Choice(label="Theme", options={"auto": "Automatic"} | THEMES, kept=True, help="Colours and sizes."),
+    )
     embed: bool = declare(False, Flag(label="Embed", kept=True, help="Drops the page's header."))
     paused: bool = declare(False, Flag(label="Paused", kept=True, help="A link opens paused."))
     at_step: int = declare(

@@ -37,21 +37,23 @@ class Style:
     colour: str = GREY
     marker: str = "line"
     """A key of `GLYPHS`: a Bokeh marker or, in a legend, a kind of line."""
+    help: str = ""
 
     @classmethod
-    def numbered(cls, label: str, index: int) -> "Style":
+    def numbered(cls, label: str, index: int, help: str = "") -> "Style":
         """Each round of the colours shifts the markers by one, so the first 64 all differ."""
         rounds, place = divmod(index, len(PALETTE))
-        return cls(label, PALETTE[place][0], PALETTE[(place + rounds) % len(PALETTE)][1])
+        return cls(label, PALETTE[place][0], PALETTE[(place + rounds) % len(PALETTE)][1], help)
 
     @classmethod
-    def of_method(cls, label: str, index: int) -> "Style":
+    def of_method(cls, label: str, index: int, help: str = "") -> "Style":
         """For a saddle-point method. The palette's last entry is kept for SAPD+."""
-        return cls.numbered(label, index + (index >= len(PALETTE) - 1))
+        return cls.numbered(label, index + (index >= len(PALETTE) - 1), help)
 
     def describe(self) -> dict[str, Any]:
         return {
             "label": self.label,
+            "help": self.help,
             "colour": self.colour,
             "glyph": GLYPHS[self.marker],
             "grey": self.colour == GREY,

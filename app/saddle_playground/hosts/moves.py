@@ -60,7 +60,7 @@ class Moves:
                 if "preset" not in request:
                     return opened
                 # A stop of the tour, which needs the whole page.
-                return _preset(opened.lab, opened.state.replace(hide=()), request["preset"])
+                return _preset(opened.lab, opened.state.replace(hide=(), focus=""), request["preset"])
             case "preset":
                 return _preset(now.lab, now.state, request["preset"])
             case "edit":
@@ -111,7 +111,7 @@ class Moves:
         """The lab as it was left, on the game that the user has set since."""
         shares = self.catalogue.lab(key).shares
         game = {name: text for name, text in request["shared"].items() if name in shares}
-        look = {name: now.state.texts()[name] for name in ("theme", "embed")}
+        look = {name: now.state.texts()[name] for name in ("theme", "embed")} | {"paused": "0"}
         return self._restore(key, request["labs"].get(key, {}) | game | look)
 
     def _edit(self, now: Move, request: Request) -> Move:
@@ -172,7 +172,7 @@ class Moves:
 
 
 def _preset(lab: Lab[State, object], state: State, key: str) -> Move:
-    state, errors = lab.apply(lab.with_preset(state, lab.preset(key)), {})
+    state, errors = lab.apply(lab.with_preset(state, lab.preset(key)), {"paused": False})
     return Move(lab, state, errors, sweeps=True, sets_game=True)
 
 

@@ -41,6 +41,8 @@ class Request(TypedDict, total=False):
     values: Texts
     showing: list[str]
     """The lab and the theme whose figures it has."""
+    dark: bool
+    """Whether the automatic theme is the dark one there."""
     labs: dict[str, Texts]
     """Every lab as it was left."""
     shared: Texts

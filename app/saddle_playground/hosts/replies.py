@@ -64,12 +64,20 @@ def _parameters(lab: Lab[State, object], state: State) -> list[str]:
 
 def about_frame(frame: Frame[object], move: Move) -> Reply:
     state, preset = move.state, move.lab.preset(move.state.preset)
-    reply: Reply = {"plots": frame.plots, "hints": frame.hints, "stale": frame.stale}
+    reply: Reply = {
+        "plots": frame.plots,
+        "hints": frame.hints,
+        "readouts": frame.readouts,
+        "stale": frame.stale,
+    }
     reply["progress"] = frame.progress and {"text": frame.progress.text, "fraction": frame.progress.fraction}
     reply["decided"] = {name: _decided(state, name, value) for name, value in frame.decided.items()}
     if frame.caption is not None:
         holding = preset if preset and preset.holds(state, frame.results) else None
         reply["caption"] = {"text": (holding or frame).caption, "preset": holding and holding.key}
+        if (offer := frame.offer) and not holding:
+            edits = {name: state.fields()[name].text(value) for name, value in offer.values.items()}
+            reply["caption"]["offer"] = {"label": offer.label, "edits": edits}
     if frame.legend is not None:
         reply["legend"] = [style.describe() for style in frame.legend]
     if frame.steps is not None:
@@ -81,6 +89,8 @@ def about_frame(frame: Frame[object], move: Move) -> Reply:
                 "title": table.title,
                 "note": table.note,
                 "columns": [(table.first_heading, ""), *table.columns.items()],
+                "extra": list(table.extra),
+                "key": table.key,
                 "rows": [style.describe() | {"cells": cells} for style, cells in table.rows],
             }
             for table in frame.tables
@@ -89,14 +99,15 @@ def about_frame(frame: Frame[object], move: Move) -> Reply:
 
 
 def _slide_legend(frame: Frame[object]) -> list[dict[str, Any]]:
-    """A saved picture has no table, so its legend also names the table's rows, and how they were tuned."""
+    """A saved picture has no table, so its legend also has each row's tuning and key numbers."""
     entries = {style.label: style.describe() for style in frame.legend or ()}
     for table in frame.tables or ():
         for style, cells in table.rows:
-            tuning = next((cell for cell in cells[:1] if " = " in cell), None)
-            entries[style.label] = style.describe() | {
-                "label": style.label + (f" ({tuning})" if tuning else "")
-            }
+            row = dict(zip(table.columns, cells, strict=True))
+            numbers = [cell for cell in cells[:1] if " = " in cell]
+            numbers += [f"{name} {row[heading]}" for heading, name in table.key.items()]
+            label = f"{style.label}: {', '.join(numbers)}" if numbers else style.label
+            entries[style.label] = style.describe() | {"label": label}
     return list(entries.values())
 
 

@@ -39,9 +39,11 @@ class Visit:
             yield head | {"needs": file.args[0]}
             return
         reply = head | about_state(move)
-        if request.get("showing") != [move.lab.key, move.state.theme]:
+        automatic = "dark" if request.get("dark") and not move.state.embed else "light"
+        reply["theme"] = theme = automatic if move.state.theme == "auto" else move.state.theme
+        if request.get("showing") != [move.lab.key, theme]:
             reply["page"] = move.lab.describe() | self.catalogue.describe()
-            reply["figures"] = self.assets(move.lab.key, move.state.theme)
+            reply["figures"] = self.assets(move.lab.key, theme)
         for frame in move.lab.frames(move.state):
             yield reply | about_frame(frame, move)
             reply = head

@@ -34,6 +34,7 @@ COMMON_FACTOR = re.compile(r"\s*(1\.0e[+-]\d\d) \*\n")
 """MATLAB prints one above a matrix of large or small entries."""
 COLUMNS_HEADING = re.compile(r"^ *Columns? (\d+)(?: (?:through|and) (\d+))?:? *$", re.M)
 """MATLAB and Octave display a wide matrix in blocks."""
+DECIMAL_COLUMN = re.compile(r"(?: *[+-]?\d+(?:,\d+(?:e[+-]?\d+)?)? *\n)+", re.I)
 INNER_ROW = re.compile(r"\[([^\[\]]*)\]")
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
@@ -109,6 +110,11 @@ def _bare(text: str) -> Array:
     lines = text.split("\n")
     if COLUMNS_HEADING.match(text):
         return _numbers(_side_by_side(text))
+    if "," in text and DECIMAL_COLUMN.fullmatch(text + "\n"):
+        raise ValueError(
+            "could be two columns, or one with decimal commas: "
+            "put a space after each comma, or write decimals with a point"
+        )
     if any(";" in line.strip().rstrip(";") for line in lines):
         return _numbers(_delimited(lines, ";")) if lines[1:] else _one_line(text)
     if ";" in text or "..." in text:

@@ -7,7 +7,8 @@ export function sliderText(position, {log, whole}) {
   return String(whole ? Math.round(value) : value)
 }
 
-const caption = ({label, symbol}) => h("span", {class: "name"}, label, symbol && h("i", {}, symbol))
+// Its help shows on hover or a tap. The keyboard gets it from the input, which spares a stop.
+const caption = ({label, symbol, help}) => h("span", {class: help ? "name term" : "name", "data-help": help}, label, symbol && h("i", {}, symbol))
 
 // Text that is on its way: it is sent on Enter or on leaving, and until then nothing writes over it.
 function typedInto(element, edit) {
@@ -45,6 +46,7 @@ function number(field, {edit, takeOver}) {
     typing,
     show({text, position}, refused) {
       typing.show(text, refused)
+      put(box.style, "minWidth", text.length > 7 ? `${text.length + 2}ch` : "")
       if (!slider) return
       if (sliderText(slider.value, field) !== text) slider.value = position
       slider.setAttribute("aria-valuetext", text)
@@ -61,7 +63,7 @@ function choice(field, {edit}) {
   const select = h("select", {"aria-label": field.label, onchange: () => edit(select.value)})
   const offer = whenChanged(options => select.replaceChildren(...options.map(([value, label]) => new Option(label, value))))
   return {
-    parts: [h("label", {class: "stack"}, caption(field), select)],
+    parts: [h("div", {class: "stack"}, caption(field), select)],
     show: ({text, options}) => (offer(options ?? field.options), put(select, "value", text)),
   }
 }
@@ -144,7 +146,9 @@ export class Control {
       load: load => page.request({verb: "load", load}),
       takeOver: () => page.sweep.stop(),
     })
-    this.element = h("div", {class: `control ${field.kind.toLowerCase()}`, title: field.help}, this.input.parts)
+    this.element = h("div", {class: `control ${field.kind.toLowerCase()}`}, this.input.parts)
+    const explained = this.element.querySelectorAll("input:not([type=text]), select, button, .tick:only-child")
+    for (const each of explained.length ? explained : this.element.querySelectorAll("input")) if (field.help) each.dataset.help = field.help
   }
 
   refuse(message) {

@@ -34,12 +34,14 @@ export function header(page, {labs, tour}) {
 
   const quiet = {class: "quiet"}
   const start = button("Tour", () => visit(0), quiet)
+  const menu = button("⋯", () => (menu.ariaExpanded = menu.ariaExpanded !== "true"), {class: "quiet menu", "aria-label": "Menu", "aria-expanded": "false"})
   const bar = h(
     "header",
     {},
     h("h1", {}, "Saddle Playground"),
     labs.length > 1 && h("div", {role: "tablist", "aria-label": "Labs"}, tabs),
-    h("div", {class: "links"}, start, button("Share", () => share(page), quiet), button("About", about, quiet)),
+    menu,
+    h("div", {class: "links", onclick: () => (menu.ariaExpanded = false)}, start, button("Share", () => share(page), quiet), button("About", about, quiet)),
   )
   return {elements: [bar, guide], showTour, select: lab => tabs.forEach(tab => (tab.ariaSelected = tab.dataset.lab === lab))}
 }

@@ -2,21 +2,30 @@
 import {ifAllowed, token} from "playground/dom.js"
 
 const WRITE_DELAY_MS = 300 // browsers refuse rapid writes
+const LAST_LEFT = `saddle-playground last left ${location.pathname}`
 
 export class History {
   // `page` gives its `snapshot()` and `address()`, and can `travel` to an earlier snapshot.
   constructor(page) {
     this.page = page
-    addEventListener("popstate", () => (this.leave(), page.travel(this.arrive())))
+    addEventListener("popstate", () => {
+      if (this.timer || page.snapshot().pending.length) this.leave()
+      page.travel(this.arrive())
+    })
     addEventListener("pagehide", () => this.leave())
   }
 
+  // A write that lands while the page reloads can leave the entry empty, so its name is also kept aside.
+  start() {
+    const reloads = window.top === window && performance.getEntriesByType("navigation")[0]?.type === "reload"
+    return this.arrive(reloads ? ifAllowed(() => sessionStorage.getItem(LAST_LEFT)) : null)
+  }
+
   // The snapshot in the present entry, if it has one.
-  arrive() {
+  arrive(reloaded) {
     const {entry, snapshot} = history.state?.saddle ?? {}
-    this.entry = entry ?? token()
+    this.entry = entry ?? reloaded ?? token()
     if (!entry) ifAllowed(() => history.replaceState({saddle: {entry: this.entry}}, ""))
-    this.written = JSON.stringify(snapshot)
     return JSON.parse(ifAllowed(() => sessionStorage.getItem(this.key))) ?? snapshot
   }
 
@@ -24,8 +33,10 @@ export class History {
   leave() {
     clearTimeout(this.timer)
     this.timer = null
-    const latest = JSON.stringify(this.page.snapshot())
-    if (latest !== this.written) ifAllowed(() => sessionStorage.setItem(this.key, latest))
+    ifAllowed(() => {
+      sessionStorage.setItem(LAST_LEFT, this.entry)
+      sessionStorage.setItem(this.key, JSON.stringify(this.page.snapshot()))
+    })
   }
 
   get key() {
@@ -41,7 +52,6 @@ export class History {
     this.timer = null
     ifAllowed(() => {
       history[method]({saddle: {entry: this.entry, snapshot}}, "", address)
-      this.written = JSON.stringify(snapshot)
       sessionStorage.removeItem(this.key)
     })
   }

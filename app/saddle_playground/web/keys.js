@@ -8,7 +8,8 @@ export function listenToKeys(page) {
   })
 }
 
-function onKey({standalone, playback, screen}, event) {
+function onKey(page, event) {
+  const {standalone, playback, screen} = page
   if (!standalone) event.stopPropagation() // a notebook has its own uses for these keys
   const target = event.composedPath()[0]
   const typing = target.matches?.("input[type=text], textarea, select, dialog *")
@@ -22,7 +23,8 @@ function onKey({standalone, playback, screen}, event) {
   if (key === "k" && plays) playback.toggle()
   else if ((key === "." || key === ",") && plays) playback.nudge(key === "." ? 1 : -1)
   else if (/^[1-9]$/.test(key) && !screen.parts.presets.hidden) screen.presets[key - 1]?.click()
-  else if (key === "escape") screen.openDrawer(false)
+  else if (key === "escape" && !screen.drawer.hidden) screen.openDrawer(false)
+  else if (key === "escape" && page.values.focus) page.edit({focus: ""})
   else return
   event.preventDefault()
 }

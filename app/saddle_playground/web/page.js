@@ -2,6 +2,7 @@
 import {Conversation} from "playground/conversation.js"
 import {button, h, put} from "playground/dom.js"
 import {header} from "playground/header.js"
+import {helpBubble} from "playground/help.js"
 import {History} from "playground/history.js"
 import {listenToKeys} from "playground/keys.js"
 import {Playback, Sweep} from "playground/playback.js"
@@ -29,7 +30,10 @@ export class Page {
   constructor({send, standalone, publicAddress = ""}) {
     Object.assign(this, {standalone, publicAddress})
     this.history = standalone ? new History(this) : null
-    this.playback = new Playback(step => (this.screen?.plots.forEach(plot => plot.seek(step)), this.history?.changed()))
+    this.playback = new Playback({
+      onSeek: step => (this.screen?.plots.forEach(plot => plot.seek(step)), this.history?.changed()),
+      onRest: () => this.followStep(),
+    })
     this.sweep = new Sweep(() => this.history?.changed())
     this.status = new Status({stop: () => this.stopWork(), resume: () => this.edit({})})
     this.notices = h("div", {class: "notices"})
@@ -39,9 +43,14 @@ export class Page {
       send,
       context: request => this.context(request),
       onReply: (reply, request) => this.show(reply, request),
-      onChange: () => (this.showStatus(), this.watchers.forEach(watch => watch())),
+      onChange: () => (this.followStep(), this.showStatus(), this.watchers.forEach(watch => watch())),
     })
+    this.root.append(helpBubble(this.root))
     listenToKeys(this)
+    // An embed keeps to the light of its host's page.
+    this.darkness = standalone && window.top === window ? matchMedia("(prefers-color-scheme: dark)") : null
+    this.darkness?.addEventListener("change", () => this.conversation.request({verb: "edit", edits: {}}))
+    addEventListener("beforeprint", () => this.screen?.plots.forEach(plot => plot.copyForPrint()))
   }
 
   get plots() {
@@ -53,7 +62,7 @@ export class Page {
   }
 
   start(query) {
-    this.travel(this.history?.arrive(), query)
+    this.travel(this.history?.start(), query)
   }
 
   // Everything, down to what Python has not answered yet and what is still being typed.
@@ -89,7 +98,7 @@ export class Page {
     const {lab, labs, shared} = session
     if (verb === "part") return {}
     const decided = Object.fromEntries(Object.entries(this.decided).flatMap(([name, {exact}]) => (exact === undefined ? [] : [[name, exact]])))
-    const here = {lab, values: labs[lab] ?? {}, showing: this.showing, decided, waiting: this.waiting}
+    const here = {lab, values: labs[lab] ?? {}, showing: this.showing, dark: this.darkness?.matches, decided, waiting: this.waiting}
     return ["open", "action"].includes(verb) ? {...here, labs, shared} : here
   }
 
@@ -106,6 +115,16 @@ export class Page {
 
   edit(edits) {
     this.request({verb: "edit", edits})
+  }
+
+  // Tells Python the step at which the playback rests, if a plot is drawn from it.
+  followStep() {
+    if (this.conversation.pending.length || !this.layout?.plots.some(plot => plot.followsStep)) return
+    const step = this.playback.resting
+    const edits = step === null ? {paused: "0"} : {paused: "1", at_step: String(step)}
+    const attempt = JSON.stringify([edits, this.query])
+    if (Object.entries(edits).every(([name, text]) => this.values[name] === text)) this.attempt = null
+    else if (attempt !== this.attempt) (this.attempt = attempt), this.conversation.request({verb: "edit", edits})
   }
 
   reset() {
@@ -137,9 +156,9 @@ export class Page {
     if (reply.values) this.adopt(reply, request)
     if (!reply.preparing) {
       this.decided = reply.decided
-      this.screen.showFrame(reply, name => this.conversation.isEditing(name))
       this.slideLegend = reply.slideLegend ?? this.slideLegend
       if (reply.steps !== undefined) this.playback.setLength(reply.steps)
+      this.screen.showFrame(reply, name => this.conversation.isEditing(name))
     }
     if (!this.work?.stopped || reply.values || !reply.progress) this.work = reply.progress && {...reply.progress, stoppable: true}
   }
@@ -158,9 +177,11 @@ export class Page {
     const address = this.address()
     const afresh = lab !== this.showing?.[0] || !["edit", "point", "action", "load"].includes(request.verb)
     if (isStep(request)) this.sweep.stop()
+    const place = reply.page && lab === this.showing?.[0] && this.screen.place
     if (reply.page) this.build(reply)
     this.root.classList.toggle("embed", values.embed === "1")
     this.screen.showState(reply, request, afresh)
+    if (place) this.screen.place = place
     const linked = ["link", "reset"].includes(request.verb) && values.paused === "1"
     if (afresh) this.playback.place(linked ? Number(values.at_step) : (request.view?.step ?? null))
     if (request.outdated) return
@@ -183,16 +204,14 @@ export class Page {
     })
   }
 
-  build({page: layout, figures, lab, values}) {
-    const drawerWasOpen = lab === this.showing?.[0] && !this.screen.drawer.hidden
+  build({page: layout, figures, lab, theme}) {
     this.screen?.remove()
     if (!this.header) this.root.prepend(...(this.header = header(this, layout)).elements)
     this.header.select(lab)
     this.layout = layout
-    this.showing = [lab, values.theme]
-    this.root.dataset.theme = values.theme
+    this.showing = [lab, theme]
+    this.root.dataset.theme = theme
     this.screen = new Screen(this, layout, JSON.parse(figures))
-    this.screen.openDrawer(drawerWasOpen)
     this.plots.forEach(plot => plot.seek(this.playback.step))
     this.root.append(this.screen.element)
   }

@@ -34,21 +34,26 @@ export class Playback extends Animation {
   steps = 0
   step = Infinity
 
-  constructor(onSeek) {
+  constructor({onSeek, onRest}) {
     super()
-    this.onSeek = onSeek
+    Object.assign(this, {onSeek, onRest})
     this.play = button("Play", () => this.toggle(), {class: "play"})
     this.scrubber = h("input", {type: "range", min: 0, "aria-label": "Iteration", oninput: () => this.jump(+this.scrubber.value)})
     this.count = h("span", {class: "count"})
-    this.details = h(
+    this.details = h("span", {class: "transport", hidden: true}, this.scrubber, this.count)
+    this.buttons = h(
       "span",
-      {class: "transport", hidden: true},
-      button("‹", () => this.nudge(-1), {"aria-label": "Step back", title: "Step back"}),
-      button("›", () => this.nudge(1), {"aria-label": "Step forward", title: "Step forward"}),
-      this.scrubber,
-      this.count,
+      {class: "buttons"},
+      this.play,
+      button("‹", () => this.nudge(-1), {"aria-label": "Step back"}),
+      button("Step ›", () => this.nudge(1), {"aria-label": "Step forward"}),
     )
-    this.element = h("div", {class: "playback"}, this.play, this.details)
+    this.element = h("div", {class: "playback"}, this.buttons, this.details)
+  }
+
+  // The step at which it is paused, if it is.
+  get resting() {
+    return this.running || this.step === Infinity ? null : this.step
   }
 
   setLength(steps) {
@@ -69,7 +74,7 @@ export class Playback extends Animation {
   }
 
   nudge(by) {
-    this.jump(this.step === Infinity && by > 0 ? 0 : Math.max(0, Math.min(this.step, this.steps) + by))
+    this.jump(this.step === Infinity && by > 0 ? 1 : Math.max(0, Math.min(this.step, this.steps) + by))
   }
 
   jump(step) {
@@ -95,11 +100,11 @@ export class Playback extends Animation {
   render() {
     const shown = Math.min(this.step, this.steps)
     put(this.play, "textContent", this.running ? "Pause" : "Play")
-    put(this.element, "inert", !this.steps)
-    put(this.play, "hidden", !this.steps)
+    put(this.buttons, "hidden", !this.steps)
     put(this.count, "textContent", `${shown} / ${this.steps}`)
     put(this.scrubber, "value", String(shown))
     this.play.classList.toggle("running", this.running)
+    queueMicrotask(this.onRest)
   }
 }
 

@@ -1,6 +1,8 @@
 // One Bokeh figure, filled by name from Python's patches, and cut short during playback.
-import {h, put} from "playground/dom.js"
+import {button, h, put, whenChanged} from "playground/dom.js"
+import {term} from "playground/help.js"
 import {listenToPointer} from "playground/pointer.js"
+import {Zoom} from "playground/zoom.js"
 
 const SIZES = ["major_label_text_font_size", "axis_label_text_font_size", "text_font_size", "line_width", "size", "x_offset", "y_offset"]
 
@@ -10,22 +12,45 @@ export class Plot {
   step = Infinity
   holdsRanges = false
 
-  constructor(description, item, page) {
+  constructor(description, item, page, controls = []) {
     Object.assign(this, {description, item})
     this.hint = h("span", {class: "hint"}, description.hint)
     this.target = h("div", {class: "bokeh", inert: true})
     this.box = h("div", {class: "box", role: "img", "aria-label": description.description}, this.target)
+    this.zoom = description.fits?.length ? new Zoom(this, page) : null
+    const fill = () => page.edit({focus: page.values.focus === description.name ? "" : description.name})
+    this.filler = button("", fill, {class: "quiet fill", "aria-label": `${description.title}: fill the page`})
+    this.readout = h("div", {class: "readout"})
+    this.setReadout = whenChanged(lines => this.readout.replaceChildren(...lines.map(line => h("p", {}, line))))
     this.element = h(
       "figure",
-      {class: description.square ? "plot square" : "plot", "data-plot": description.name},
-      h("figcaption", {}, h("b", {}, description.title), this.hint),
-      h("div", {class: "room"}, this.box),
+      {class: `plot${description.square ? " square" : ""}${this.zoom ? " zooms" : ""}`, "data-plot": description.name},
+      h("figcaption", {}, h("span", {class: "title"}, h("b", {}, term(description.description, description.title)), " ", this.hint), h("span", {class: "tools"}, this.zoom?.tools, this.filler)),
+      h("div", {class: "body"}, h("div", {class: "room"}, this.box), controls.length > 0 && h("div", {class: "beside"}, controls, this.readout)),
     )
     listenToPointer(this, page)
   }
 
   setHint(text) {
     put(this.hint, "textContent", text)
+  }
+
+  get moves() {
+    return [...this.patches.keys()].some(name => this.followsPlayback(name))
+  }
+
+  followsPlayback(name) {
+    const {data} = this.patches.get(name)
+    return Boolean(data?.at || data?.ks || this.models?.has(`${name}.head`))
+  }
+
+  // A canvas is not laid out again for paper, so a copy that can shrink is printed instead.
+  copyForPrint() {
+    this.printed?.remove()
+    if (!this.view || this.element.hidden) return
+    this.printed = this.view.export("png").canvas
+    Object.assign(this.printed, {className: "printed", style: ""})
+    this.box.append(this.printed)
   }
 
   patch(name, patch) {
@@ -35,9 +60,7 @@ export class Plot {
 
   seek(step) {
     this.step = step
-    for (const [name, {data}] of this.patches) {
-      if (data?.at || data?.ks || this.models?.has(`${name}.head`)) this.unpainted.add(name)
-    }
+    for (const name of this.patches.keys()) if (this.followsPlayback(name)) this.unpainted.add(name)
     this.paint()
   }
 

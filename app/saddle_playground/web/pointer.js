@@ -31,18 +31,25 @@ function listenToDrags(plot, locate, send) {
     if (!handle.hidden && bbox.width) handle.style.translate = `${x_scale.compute(data.x[0])}px ${y_scale.compute(data.y[0])}px`
   }
 
-  let swiping = false
+  // Once the view has been moved by hand, a drag beside the handle moves it further.
+  let [swiping, panning] = [false, null]
   box.addEventListener("pointerdown", event => {
     swiping = event.pointerType === "touch" && event.target !== handle
     if (swiping || event.button || !locate(event)?.inside) return
     box.setPointerCapture(event.pointerId)
+    panning = plot.zoom && event.target !== handle && (event.shiftKey || plot.zoom.isFree) ? event : null
+    if (panning) return
     plot.holdsRanges = true // or the view would slide under the pointer
     send(locate(event).at)
   })
-  box.addEventListener("pointermove", event => plot.holdsRanges && send(locate(event).at))
+  box.addEventListener("pointermove", event => {
+    if (plot.holdsRanges) send(locate(event).at)
+    else if (panning) plot.zoom.carry(panning, (panning = event))
+  })
   box.addEventListener("lostpointercapture", event => {
     if (event.target !== box) return
     plot.holdsRanges = false
+    panning = null
     plot.paint()
   })
   box.addEventListener("click", event => swiping && locate(event)?.inside && send(locate(event).at))

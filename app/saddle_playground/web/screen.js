@@ -1,50 +1,52 @@
 // One lab's screen: built from its layout, then only drawn into.
 import {Control} from "playground/controls.js"
 import {button, h, put, swatch, whenChanged} from "playground/dom.js"
+import {term} from "playground/help.js"
 import {Plot} from "playground/plot.js"
 import {slideControls} from "playground/slides.js"
-import {tablesIn} from "playground/tables.js"
+import {Tables} from "playground/tables.js"
 
 export class Screen {
   controls = new Map()
 
   constructor(page, layout, figures) {
-    this.page = page
-    this.plots = new Map(layout.plots.map(plot => [plot.name, new Plot(plot, figures[plot.name], page)]))
+    Object.assign(this, {page, layout})
+    const control = field => this.controls.set(field.name, new Control(field, page)).get(field.name).element
+    this.plots = new Map(layout.plots.map(plot => [plot.name, new Plot(plot, figures[plot.name], page, plot.controls.map(control))]))
     this.presets = layout.presets.map(({key, label}) =>
       button(label, () => page.request({verb: "preset", preset: key}), {"data-preset": key, class: "preset"}))
     const presets = main => this.presets.filter((_, i) => layout.presets[i].main === main)
-    const control = field => this.controls.set(field.name, new Control(field, page)).get(field.name).element
 
     this.slides = slideControls(page)
     this.sections = layout.more.map(({title, controls}) => h("section", {}, h("h2", {}, title), controls.map(control)))
-    this.morePresets = h("section", {}, h("h2", {}, "More presets"), h("div", {class: "ticks"}, presets(false)))
-    this.drawer = h("aside", {"aria-label": "More settings", hidden: true}, this.morePresets, this.sections, this.slides.element)
+    this.morePresets = h("section", {}, h("h2", {}, "More examples"), h("div", {class: "ticks"}, presets(false)))
+    const close = button("Close", () => (this.openDrawer(false), this.parts.more.focus()), {class: "close", "aria-label": "Close More"})
+    this.drawer = h("aside", {"aria-label": "More settings", hidden: true}, close, this.morePresets, this.sections, this.slides.element)
+    this.tables = new Tables(page)
+    this.words = h("span", {class: "caption"})
+    this.offer = button("", () => page.edit({...this.offered}), {class: "offer", hidden: true})
+    const main = actions => layout.controls.filter(({kind}) => ["Action", "Flag"].includes(kind) === actions).map(control)
     const legend = h("div", {class: "legend"})
-    this.parts = {
-      presets: h("div", {class: "presets"}, presets(true)),
+    const parts = (this.parts = {
+      presets: h("div", {class: "presets", role: "group", "aria-label": "Examples"}, presets(true)),
       playback: page.playback.element,
-      reset: button("Reset", () => page.reset(), {class: "quiet reset", title: "Puts this lab back as the page first showed it."}),
+      reset: button("Reset", () => page.reset(), {class: "quiet reset", "data-help": "Puts this lab back as the page first showed it."}),
       more: button("More", () => this.openDrawer(this.drawer.hidden), {class: "more", "aria-expanded": "false"}),
-      controls: h("div", {class: "controls"}, layout.controls.map(control)),
-      caption: h("p", {class: "caption"}),
-      table: h("div", {class: "tables"}),
-    }
-    const {parts} = this
-    this.element = h(
-      "div",
-      {class: "screen"},
-      h("main", {},
-        h("div", {class: "toolbar"}, parts.presets, parts.playback, page.sweep.element, parts.reset, parts.more),
-        parts.controls,
-        h("div", {class: "story"}, parts.caption, legend),
-        h("div", {class: "plots"}, [...this.plots.values()].map(plot => plot.element)),
-        parts.table),
-      this.drawer,
-    )
-    this.showTables = tablesIn(parts.table)
-    this.showLegend = whenChanged(styles => legend.replaceChildren(...styles.map(swatch)))
-    this.hide = whenChanged(names => this.hideOnly(new Set(names)))
+      controls: h("div", {class: "controls"}, main(false)),
+      caption: h("p", {class: "story", tabindex: -1}, this.words, " ", this.offer),
+      table: this.tables.element,
+    })
+    this.reel = h("div", {class: "plots"}, [...this.plots.values()].map(plot => plot.element))
+    this.main = h("main", {},
+      h("div", {class: "toolbar"}, parts.presets, parts.more),
+      h("div", {class: "player"}, parts.playback, page.sweep.element, (this.actions = h("div", {class: "buttons actions"}, main(true))), parts.reset),
+      parts.caption,
+      parts.controls,
+      h("div", {class: "stage"}, this.reel, this.tables.glance, legend),
+      parts.table)
+    this.element = h("div", {class: "screen"}, h("div", {class: "lab"}, this.main), this.drawer)
+    this.showLegend = whenChanged(styles => legend.replaceChildren(...styles.map(style => term(style.help, swatch(style)))))
+    this.arrange = whenChanged(([names, focus]) => this.showOnly(new Set(names), focus))
   }
 
   openDrawer(open) {
@@ -52,24 +54,44 @@ export class Screen {
     this.parts.more.ariaExpanded = open
   }
 
-  hideOnly(names) {
-    for (const [name, {element}] of [...this.controls, ...this.plots]) element.hidden = names.has(name)
-    for (const [name, element] of Object.entries(this.parts)) element.hidden = names.has(name)
+  showOnly(hidden, focus) {
+    const filling = hidden.has(focus) ? null : this.plots.get(focus)
+    const wasShown = [...this.plots.values()].filter(plot => !plot.element.hidden)
+    for (const [name, {element}] of this.controls) element.hidden = hidden.has(name)
+    for (const [name, element] of Object.entries(this.parts)) element.hidden = hidden.has(name)
+    for (const [name, plot] of this.plots) plot.element.hidden = hidden.has(name) || Boolean(filling && plot !== filling)
     for (const section of this.sections) section.hidden = !section.querySelector(".control:not([hidden])")
-    this.morePresets.hidden = names.has("presets") || !this.morePresets.querySelector("button")
-    if (names.has("more")) this.openDrawer(false)
+    this.morePresets.hidden = hidden.has("presets") || !this.morePresets.querySelector("button")
+    this.actions.hidden = hidden.has("controls")
+    this.tables.glance.hidden = hidden.has("table")
+    if (hidden.has("more")) this.openDrawer(false)
     const shown = [...this.plots.values()].filter(plot => !plot.element.hidden)
-    this.plots.forEach(plot => plot.element.classList.toggle("first", plot === shown[0]))
-    this.slides.offer(shown.map(plot => plot.description))
-    shown.forEach(plot => plot.reveal())
+    this.main.classList.toggle("filled", Boolean(filling))
+    this.main.dataset.plots = shown.length
+    for (const plot of this.plots.values()) {
+      plot.element.classList.toggle("first", plot === shown[0])
+      plot.filler.ariaPressed = plot === filling
+    }
+    this.slides.offer(shown)
+    for (const plot of shown) plot.reveal().then(() => (plot.paint(), this.slides.update()))
+    this.turnTo(shown.find(plot => plot.description.followsStep && !wasShown.includes(plot)))
   }
 
-  showState({controls, errors, hidden}, request, afresh) {
+  // On a phone the plots are side by side, to be swiped through.
+  turnTo(plot) {
+    if (plot) requestAnimationFrame(() => (this.reel.scrollLeft = plot.element.offsetLeft))
+  }
+
+  showState({controls, errors, hidden, values}, request, afresh) {
     for (const [name, control] of this.controls) {
       control.update(controls[name], errors[name], request.edits?.[name], afresh || name === request.load?.field)
       if (errors[name] && this.drawer.contains(control.element) && !this.parts.more.hidden) this.openDrawer(true)
     }
-    this.hide(hidden)
+    this.arrange([hidden, values.focus])
+    this.tables.showAll(values.columns === "1")
+    this.plots.forEach(plot => plot.zoom?.show(values.zoom))
+    const wanted = this.layout.presets.find(({key}) => key === values.preset)?.plot
+    if (afresh) this.turnTo([this.plots.get(wanted), ...this.plots.values()].find(plot => plot && !plot.element.hidden))
   }
 
   // The controls show the values that are in use again.
@@ -86,24 +108,46 @@ export class Screen {
     for (const {input} of this.controls.values()) if (input.typing) input.typing.active = false
   }
 
-  showFrame({patches, hints, caption, legend, tables, steps, stale, decided}, isEditing) {
+  showFrame({patches, hints, readouts, caption, legend, tables, stale, decided}, isEditing) {
     this.controls.forEach((control, name) => isEditing(name) || control.show(decided[name]))
     for (const [plot, name, patch] of patches) this.plots.get(plot).patch(name, patch)
     for (const [plot, hint] of Object.entries(hints)) this.plots.get(plot).setHint(hint)
+    for (const [plot, lines] of Object.entries(readouts)) this.plots.get(plot).setReadout(lines)
     this.plots.forEach(plot => plot.paint())
     this.dim(stale)
-    if (caption) {
-      put(this.parts.caption, "textContent", caption.text)
-      for (const preset of this.presets) put(preset, "ariaPressed", String(preset.dataset.preset === caption.preset))
-    }
-    if (legend) this.showLegend(legend)
-    if (tables) this.showTables(tables)
-    if (steps !== undefined) put(this.slides.animation, "hidden", !steps)
+    if (caption) this.showCaption(caption)
+    if (tables) this.tables.show(tables)
+    // The table is the legend of its own rows.
+    const tabled = this.parts.table.hidden || this.main.matches(".filled") ? [] : tables?.flatMap(({rows}) => rows.map(row => row.label))
+    if (legend) this.showLegend(legend.filter(({label}) => !tabled?.includes(label)))
+    this.slides.update()
+  }
+
+  showCaption({text, preset, offer}) {
+    put(this.words, "textContent", text)
+    put(this.offer, "hidden", !offer)
+    put(this.offer, "textContent", offer?.label ?? "")
+    this.offered = offer?.edits
+    for (const each of this.presets) put(each, "ariaPressed", String(each.dataset.preset === preset))
   }
 
   dim(stale) {
     for (const [name, {element}] of this.plots) element.classList.toggle("stale", stale.includes(name))
     for (const name of ["table", "caption"]) this.parts[name].classList.toggle("stale", stale.includes(name))
+    this.tables.glance.classList.toggle("stale", stale.includes("table"))
+  }
+
+  // Where the user is, so that a screen in another theme can put them back there.
+  get place() {
+    const {activeElement} = this.element.getRootNode()
+    const label = this.element.contains(activeElement) && activeElement.getAttribute("aria-label")
+    return {open: !this.drawer.hidden, scrolled: this.drawer.scrollTop, label}
+  }
+
+  set place({open, scrolled, label}) {
+    this.openDrawer(open)
+    this.drawer.scrollTop = scrolled
+    if (label) this.element.querySelector(`[aria-label="${CSS.escape(label)}"]`)?.focus({preventScroll: true})
   }
 
   remove() {

@@ -1,5 +1,5 @@
 // Plots for slides: a second copy of the page's own figure, under its title, legend and parameters.
-import {button, h} from "playground/dom.js"
+import {button, h, put} from "playground/dom.js"
 import {playingSeconds, stepAt} from "playground/playback.js"
 import {Plot} from "playground/plot.js"
 import {download} from "playground/share.js"
@@ -9,12 +9,13 @@ const FONT = "18px system-ui, sans-serif"
 const nextFrame = () => new Promise(requestAnimationFrame)
 
 export function slideControls(page) {
-  const select = h("select", {"aria-label": "Plot to save"})
+  const select = h("select", {"aria-label": "Plot to save", onchange: () => update()})
+  const titled = h("input", {type: "checkbox", checked: true})
   const save = (label, make) => button(label, async ({target}) => {
     target.disabled = true
     const plot = page.plots.get(select.value)
     try {
-      const [extension, blob] = await make(page, plot, target)
+      const [extension, blob] = await make(page, plot, titled.checked, target)
       download(page, `${page.session.lab}-${select.value}.${extension}`, blob)
     } catch (error) {
       page.notify([`This browser could not make the file: ${error.message}`])
@@ -23,13 +24,14 @@ export function slideControls(page) {
   })
   const animation = save("Save animation", record)
   const buttons = h("div", {class: "ticks"}, save("Save SVG", asSvg), save("Save PNG", asPng), animation)
-  const element = h("section", {}, h("h2", {}, "For slides"), h("div", {class: "control"}, select), buttons)
-  const offer = plots => select.replaceChildren(...plots.map(({name, title}) => new Option(title, name)))
-  return {element, animation, offer}
+  const element = h("section", {}, h("h2", {}, "For slides"), h("div", {class: "control"}, select), h("label", {class: "tick"}, titled, "With its title, legend and settings"), buttons)
+  const offer = plots => select.replaceChildren(...plots.map(({description: {name, title}}) => new Option(title, name)))
+  const update = () => put(animation, "hidden", !(page.playback.steps && page.plots.get(select.value)?.moves))
+  return {element, offer, update}
 }
 
 // Text in rows: the title, then the legend, then the parameters, each wrapped to the width.
-function lettering(page, plot) {
+function lettering(page, plot, titled) {
   const {color: ink, backgroundColor: paper} = getComputedStyle(page.root)
   const ruler = Object.assign(h("canvas").getContext("2d"), {font: FONT})
   const hint = plot.hint.textContent.split(" · ").filter(part => !/^(drag|click)/.test(part)).join(" · ")
@@ -41,7 +43,7 @@ function lettering(page, plot) {
   ]
   const words = []
   let y = MARGIN / 2
-  for (const group of groups) {
+  for (const group of titled ? groups : []) {
     let x = Infinity
     for (const [text, colour] of group) {
       const {width} = ruler.measureText(text)
@@ -50,15 +52,15 @@ function lettering(page, plot) {
       x += width + 20
     }
   }
-  const top = y + MARGIN
+  const top = titled ? y + MARGIN : 0
   return {words, paper, top, height: top + (plot.description.square ? WIDTH : 480)}
 }
 
-async function withCopy(page, plot, backend, use) {
-  const sheet = lettering(page, plot)
+async function withCopy(page, plot, titled, backend, use) {
+  const sheet = lettering(page, plot, titled)
   const item = structuredClone(plot.item)
   item.doc.roots[0].attributes.output_backend = backend
-  const copy = new Plot({...plot.description, points: false, hovers: false}, item, page)
+  const copy = new Plot({...plot.description, points: false, hovers: false, fits: []}, item, page)
   copy.step = plot.step
   plot.patches.forEach((patch, name) => copy.patch(name, patch))
   copy.target.style.cssText = `position: fixed; left: -9999px; top: 0; font-size: 18px; width: ${WIDTH}px; height: ${sheet.height - sheet.top}px`
@@ -75,8 +77,8 @@ async function withCopy(page, plot, backend, use) {
   }
 }
 
-function asSvg(page, plot) {
-  return withCopy(page, plot, "svg", (copy, {words, paper, top, height}) => {
+function asSvg(page, plot, titled) {
+  return withCopy(page, plot, titled, "svg", (copy, {words, paper, top, height}) => {
     const node = (tag, attributes, ...children) => {
       const element = document.createElementNS("http://www.w3.org/2000/svg", tag)
       Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value))
@@ -94,8 +96,8 @@ function asSvg(page, plot) {
   })
 }
 
-async function asPng(page, plot) {
-  const image = h("img", {src: URL.createObjectURL((await asSvg(page, plot))[1])})
+async function asPng(page, plot, titled) {
+  const image = h("img", {src: URL.createObjectURL((await asSvg(page, plot, titled))[1])})
   await image.decode()
   const canvas = h("canvas", {width: 2 * image.width, height: 2 * image.height})
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height)
@@ -103,8 +105,8 @@ async function asPng(page, plot) {
   return ["png", await new Promise(resolve => canvas.toBlob(resolve))]
 }
 
-function record(page, plot, status) {
-  return withCopy(page, plot, "canvas", async (copy, {words, paper, top, height}) => {
+function record(page, plot, titled, status) {
+  return withCopy(page, plot, titled, "canvas", async (copy, {words, paper, top, height}) => {
     const canvas = h("canvas", {width: WIDTH, height: height + (height % 2)})
     const pen = Object.assign(canvas.getContext("2d"), {font: FONT})
     const mimeType = ["video/mp4;codecs=avc1", "video/webm", "video/mp4"].find(type => MediaRecorder.isTypeSupported(type))

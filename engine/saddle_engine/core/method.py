@@ -51,11 +51,16 @@ class Method(ABC):
     name: ClassVar[str]
     key: ClassVar[str]
     """The name in links and on the command line."""
+    summary: ClassVar[str] = ""
+    """What it does, in a plain sentence."""
+    rule: ClassVar[str] = ""
+    """Its update, as a line of text."""
     treats_coordinates_alike: ClassVar[bool] = False
     """True if rotating x or y rotates the run with it. Once that is checked, games are split by their SVD."""
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
+        cls.summary, cls.rule = vars(cls).get("summary", ""), vars(cls).get("rule", "")
         cls.key = vars(cls).get("key", cls.__name__.lower())
 
     def __post_init__(self) -> None:

@@ -20,6 +20,7 @@ class GradientDescent(GDA):
 
     name = "Gradient descent"
     key = "gradient"
+    summary = "Steps straight downhill, by a fixed multiple of the gradient."
     stepsize: Value = parameter(**ALPHA)
 
 
@@ -29,6 +30,7 @@ class HeavyBall(Method):
 
     name = "Heavy ball"
     key = "heavy-ball"
+    summary = "Gradient descent that also keeps a share of its last move."
     treats_coordinates_alike = True
     stepsize: Value = parameter(**ALPHA)
     momentum: Value = parameter(
@@ -50,6 +52,8 @@ class HeavyBall(Method):
 @dataclass(frozen=True, kw_only=True)
 class Nesterov(HeavyBall):
     """Heavy ball with the gradient taken at x + β(x − x⁻)."""
+
+    summary = "Heavy ball that takes its gradient where it is about to be."
 
     def _lookout(self, x: Array, coasted: Array) -> Array:
         return coasted

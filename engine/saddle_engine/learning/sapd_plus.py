@@ -19,6 +19,7 @@ class SAPDPlus(SAPD):
     """
 
     name = "SAPD+"
+    summary = "SAPD in stages. Each ties x to a centre, which makes the problem convex."
     weak_convexity: Value = parameter(
         1.0, low=0, high=3, minimum=0, symbol="γ", help="How hard each stage ties x to its centre."
     )

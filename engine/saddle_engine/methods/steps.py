@@ -16,8 +16,8 @@ def _descend_ascend(
 
 @dataclass(frozen=True, kw_only=True)
 class GDA(Method):
-    """Gradient descent-ascent: z⁺ = z − ηF(z)."""
-
+    summary = "Gradient descent-ascent: x steps downhill and y uphill, both at once."
+    rule = "z⁺ = z − ηF(z)"
     treats_coordinates_alike = True
     stepsize: Value
 
@@ -27,8 +27,8 @@ class GDA(Method):
 
 @dataclass(frozen=True, kw_only=True)
 class Extragradient(Method):
-    """Look ahead, then step with the gradient found there: z½ = z − ηF(z), z⁺ = z − ηF(z½)."""
-
+    summary = "Takes a trial step, and then steps with the gradient that it found there."
+    rule = "z½ = z − ηF(z), then z⁺ = z − ηF(z½)"
     treats_coordinates_alike = True
     stepsize: Value
 
@@ -46,10 +46,17 @@ class SAPD(Method):
     Gₖ₋₁ is stored with its noise, never drawn again, and G₋₁ = G₀.
     """
 
+    summary = "Stochastic accelerated primal-dual: y steps first, along an extrapolated gradient, then x."
+    rule = "G = ∂Φ/∂y, y⁺ = prox(y + η(G + θ(G − G⁻))), then x⁺ = prox(x − η∂Φ/∂x at (x, y⁺))"
     treats_coordinates_alike = True
     stepsize: Value
     momentum: Value = parameter(
-        0.9, low=0, high=1, minimum=0, symbol="θ", help="How far SAPD extrapolates the gradient in y."
+        0.9,
+        low=0,
+        high=1,
+        minimum=0,
+        symbol="θ",
+        help="How far SAPD extrapolates its gradient in y, from the last one through this one.",
     )
     dual_stepsize: Value = parameter(
         None, low=STEPSIZE.low, high=STEPSIZE.high, log=True, symbol="ηy", help="SAPD's own stepsize for y."
@@ -68,8 +75,8 @@ class SAPD(Method):
 
 @dataclass(frozen=True, kw_only=True)
 class AlternatingGDA(Method):
-    """x moves first, and y answers the new x: x⁺ = x − η∇ₓL(x, y), y⁺ = y + η∇ᵧL(x⁺, y)."""
-
+    summary = "x steps downhill first, and then y steps uphill from the new x."
+    rule = "x⁺ = x − η∂L/∂x at (x, y), then y⁺ = y + η∂L/∂y at (x⁺, y)"
     name = "Alternating GDA"
     key = "alternating"
     treats_coordinates_alike = True
@@ -83,8 +90,10 @@ class AlternatingGDA(Method):
 
 @dataclass(frozen=True, kw_only=True)
 class OptimisticGDA(Method):
-    """Hₖ = F(z), z⁺ = z − η(2Hₖ − Hₖ₋₁), with H₋₁ = H₀."""
+    """The first step takes F(z⁻) to be F(z)."""
 
+    summary = "Steps with the gradient that it predicts from the last two."
+    rule = "z⁺ = z − η(2F(z) − F(z⁻))"
     name = "Optimistic GDA"
     key = "optimistic"
     treats_coordinates_alike = True

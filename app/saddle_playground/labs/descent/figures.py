@@ -4,10 +4,12 @@ from saddle_playground.framework.figures import (
     Figure,
     Theme,
     blank,
+    blank_plane,
     draw_ends,
     draw_labels,
     draw_lines,
     draw_marks,
+    draw_names,
     draw_trails,
 )
 from saddle_playground.labs.shared.figures import frontier
@@ -19,15 +21,14 @@ def build(theme: Theme) -> dict[str, Figure]:
 
 
 def _plane(theme: Theme) -> Figure:
-    fig = blank(theme, "x", "y")
+    fig = blank_plane(theme, "coordinate x", "coordinate y")
     draw_lines(fig, theme, "contours", width=1 / 1.75, line_alpha=0.45)
-    fig.grid.visible = False
-    fig.axis.ticker.desired_num_ticks = 3
     draw_lines(fig, theme, "subspaces", width=0.7, line_dash=[6, 4], line_alpha=0.7)
     draw_lines(fig, theme, "leaps", width=2.6, line_alpha=0.3)
     draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
     draw_marks(fig, theme, "dots", size=0.5, line_color=None)
     draw_marks(fig, theme, "jumps", size=1.7)
+    draw_names(fig, theme, "names")
     draw_ends(fig, theme)
     return fig
 

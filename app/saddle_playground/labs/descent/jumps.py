@@ -8,7 +8,7 @@ import numpy as np
 from saddle_engine import descent
 from saddle_playground.framework.frame import Patch, Picture, lines, marks, span
 from saddle_playground.framework.styles import GREY, Style
-from saddle_playground.labs.shared.plot_data import within_reach
+from saddle_playground.labs.shared.plane import View
 
 from .examples import WITH_JUMPS
 from .results import ACCELERATED, Results
@@ -49,14 +49,14 @@ def _timed(draw: Any, rows: list[tuple], **more: Any) -> Patch:
     return draw((row[:3] for row in rows), at=at, until=until, **more)
 
 
-def in_plane(state: DescentState, results: Results, reach: float) -> Picture:
+def in_plane(state: DescentState, results: Results, view: View) -> Picture:
     aimed = [jump for jump in _tried(results) if jump.target is not None]
-    legs = [(j, within_reach(np.array([j.iterates[-1], j.target]), reach), j.step, np.inf) for j in aimed]
-    across = np.array([[-4 * reach], [4 * reach]])
+    legs = [(j, view.near(np.array([j.iterates[-1], j.target])), j.step, np.inf) for j in aimed]
+    across = np.array([[-20], [20]]) * view.reach
     subspaces = [
         (KEPT, *(jump.surface.centre + across * direction).T, *time)
         for _, jump, *time in _timeline(state, results)
-        if jump.surface and np.abs(jump.surface.centre).max() < 2 * reach
+        if jump.surface and np.abs(jump.surface.centre - view.centre).max() < 10 * view.reach
         for direction in jump.surface.P
     ]
     return {

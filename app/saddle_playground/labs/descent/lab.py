@@ -8,14 +8,15 @@ from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
-from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
+from saddle_playground.labs.shared.actions import NEW_NOISE
+from saddle_playground.labs.shared.plane import FITS, pointed_at
 from saddle_playground.labs.shared.plot_data import frontier
 
 from . import jumps, plot_data
 from .examples import EXAMPLES
 from .presets import PRESETS
 from .results import Results, working
-from .state import DescentState, accelerating, fixed_step_keys, settle
+from .state import DescentState, accelerating, has_frontier, settle
 from .table import table
 
 LARGEST_QUICK_DIMENSION = 100
@@ -24,18 +25,19 @@ LARGEST_QUICK_DIMENSION = 100
 PLOTS: dict[str, Plot[DescentState]] = {
     "plane": Plot(
         title="Paths",
-        hint="drag the start · ×: the minimum",
+        hint="×: the minimum",
         description="Each method's path from the start, over the function's contours.",
         square=True,
         shown=lambda state: state.dimension == 2,
-        on_point=lambda state, x, y: {"x0": round_to_view(x, y), "y0": round_to_view(y, x)},
+        fits=FITS,
+        on_point=pointed_at,
     ),
     "error": Plot(title="Error", description="How far each method's f is above the minimum, on a log axis."),
     "frontier": Plot(
         title="Frontier",
-        hint="as α varies · dashed: too large",
+        hint="faint: α too large",
         description="The rate and robustness of each method with a fixed stepsize, as that varies.",
-        shown=lambda s: s.function == "quadratic" and bool(fixed_step_keys(s)) and not accelerating(s),
+        shown=lambda state: state.show_frontier and has_frontier(state),
     ),
     "fit": Plot(
         title="The fit",
@@ -52,13 +54,14 @@ def build(registry: Registry) -> Lab[DescentState, Results]:
         settle=settle,
         presets=PRESETS,
         opening=PRESETS[0],
+        unstated={"show_frontier": "1"},
         controls=["function", "condition", "ridge", "dimension", "stepsize", "momentum", "window", "rank"],
         more={
             "Methods": ["methods", "safeguard", "textbook"],
             "Projective acceleration": ["accelerate", "jump"],
             "Run": ["steps", "tolerance", "x0", "y0"],
             "Noise": ["noise", "seed", "new_noise"],
-            "Show": ["against", "bounds"],
+            "Show": ["against", "bounds", "show_frontier"],
         },
         plots=PLOTS,
         actions={

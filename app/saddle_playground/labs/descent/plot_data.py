@@ -9,7 +9,7 @@ from contourpy import LineType, contour_generator
 from saddle_engine import descent
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.shared.plot_data import within_reach
+from saddle_playground.labs.shared.plane import View, enclosing, names
 
 from . import jumps
 from .examples import EXAMPLES, function_of, start_of
@@ -31,18 +31,18 @@ Bounds = list[tuple[Style, descent.Bound]]
 
 
 def plane(state: DescentState, results: Results) -> Picture:
-    function, start, reach = function_of(state), start_of(state), EXAMPLES[state.function].reach
-    while reach < np.abs([start, function.minimiser]).max():
-        reach *= 2
+    function, start = function_of(state), start_of(state)
+    usual = enclosing(np.abs([start, function.minimiser]).max(), EXAMPLES[state.function].reach)
+    view = View.of(state.zoom, usual, (row.run.path for row in results.values()))
     trails = [(row.style, *_with_takeoffs(row)) for row in results.values()]
-    trails = [(style, within_reach(path, reach), ks) for style, path, ks in trails]
+    trails = [(style, view.near(path), ks) for style, path, ks in trails]
     return {
-        "x_range": span(-reach, reach),
-        "y_range": span(-reach, reach),
-        "contours": _contours(function, reach),
+        **view.ranges(),
+        "contours": _contours(function, view),
+        "names": names([(style, path) for style, path, _ in trails], view),
         "paths": lines(((style, *path.T) for style, path, _ in trails), ks=[ks for *_, ks in trails]),
         "dots": _dots([(style, *path.T, ks) for style, path, ks in trails]),
-        **jumps.in_plane(state, results, reach),
+        **jumps.in_plane(state, results, view),
         "solutions": columns(x=function.minimiser[:1], y=function.minimiser[1:]),
         "handle": columns(x=start[:1], y=start[1:]),
         "labels": columns(x=start[:1], y=start[1:], text=["start"]),
@@ -66,12 +66,12 @@ def _dots(trails: list[tuple[Style, np.ndarray, np.ndarray, np.ndarray]]) -> Pat
 
 
 @lru_cache(32)
-def _contours(function: descent.Function, reach: float) -> Patch:
-    ticks = np.linspace(-reach, reach, GRID + 1)
-    points = np.reshape(np.meshgrid(ticks, ticks), (2, -1))
+def _contours(function: descent.Function, view: View) -> Patch:
+    ticks = view.ticks(GRID + 1)
+    points = np.reshape(np.meshgrid(*ticks), (2, -1))
     # The root is nearly linear across a valley, so a coarse grid interpolates it well.
     heights = np.sqrt(np.abs(function.value(points) - function.minimum)).reshape(GRID + 1, -1)
-    tracer = contour_generator(ticks, ticks, heights, line_type=LineType.ChunkCombinedNan)
+    tracer = contour_generator(ticks[0], ticks[1], heights, line_type=LineType.ChunkCombinedNan)
     traced = [tracer.lines(level)[0][0] for level in np.quantile(heights, CONTOUR_AREAS)]
     return lines((CONTOUR, *np.transpose(line)) for line in traced if line is not None)
 

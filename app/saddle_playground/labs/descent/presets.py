@@ -100,6 +100,7 @@ PRESETS: tuple[Preset[DescentState, Results], ...] = (
     ),
     Preset(
         label="Three rates",
+        plot="error",
         main=True,
         values={
             "function": "logistic",
@@ -150,6 +151,7 @@ PRESETS: tuple[Preset[DescentState, Results], ...] = (
             "stepsize": 0.04,
             "momentum": 0.75,
             "noise": 2.0,
+            "show_frontier": True,
             "methods": ("gradient", "heavy-ball", "nesterov"),
         },
         caption="The same trade-off as in the race: at one stepsize, momentum lowers ρ and raises J. "

@@ -8,6 +8,7 @@ from typing import Any
 from saddle_engine import descent
 from saddle_playground.framework.fields import Choice, Choices, Flag, Number
 from saddle_playground.framework.state import State, declare
+from saddle_playground.labs.shared.plane import ZOOM
 from saddle_playground.labs.shared.state import GameState
 
 from .examples import EXAMPLES, FIXED_STEP, STYLES, fixed_step_method, playing, start_of, tolerance_of
@@ -59,6 +60,10 @@ def _momentum_keys(state: "DescentState") -> list[str]:
 
 def accelerating(state: "DescentState") -> bool:
     return state.accelerate != "none"
+
+
+def has_frontier(state: "DescentState") -> bool:
+    return state.function == "quadratic" and bool(fixed_step_keys(state)) and not accelerating(state)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -208,6 +213,15 @@ class DescentState(State):
             help="Cost counts a value or a gradient as 1, and a Hessian as n.",
         ),
     )
+    show_frontier: bool = declare(
+        False,
+        Flag(
+            label="Frontier",
+            shown=has_frontier,
+            help="Each method's rate and robustness as the stepsize varies.",
+        ),
+    )
+    zoom: str | tuple[float, ...] = declare("", ZOOM)
     bounds: bool = declare(
         True, Flag(label="Textbook bounds", help="Draws them where their assumptions hold.")
     )
@@ -216,7 +230,7 @@ class DescentState(State):
 def settle(state: DescentState, edited: Collection[str]) -> DescentState:
     if "function" in edited:  # what suited one function is wild on another
         suited = ("stepsize", "momentum", "tolerance", "x0", "y0")
-        state = state.replace(**{name: None for name in suited if name not in edited})
+        state = state.replace(zoom="", **{name: None for name in suited if name not in edited})
     rank = min(state.rank, state.dimension)
     while "window" in edited and "rank" not in edited and descent.least_window(rank) > state.window:
         rank -= 1

@@ -22,7 +22,7 @@ COLUMNS = {
     "Hessians": "Each has n² entries, and takes about n³/3 operations to factor.",
     "Error": "f − min f at the last step.",
     **{name: shared.COLUMNS[name] for name in EXACT + NOISY},
-    "Verdict": "",
+    "Verdict": "How the run ended.",
 }
 WORDS = {
     Status.TOO_COSTLY: f"stopped at a cost of {MOST_COST:,}",
@@ -46,10 +46,11 @@ def table(state: DescentState, results: Results) -> Table:
     note = f"A run stops when |∇f| < {limit}, or at step {state.steps:,}."
     if state.noise:
         note += " Only the methods with a fixed stepsize get noise, and they take every step."
+    extra = [name for name in EXACT if name in columns and not (state.noise or state.show_frontier)]
     rows = [
         (row.style, [own[name] for name in columns]) for row, own in zip(results.values(), cells, strict=True)
     ]
-    return Table("Results", columns, rows, note=note)
+    return Table("Results", columns, rows, note=note, extra=extra, key={"Steps": "steps", "Error": "error"})
 
 
 def _cells(row: MethodResult) -> dict[str, str]:

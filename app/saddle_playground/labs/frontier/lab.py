@@ -21,7 +21,7 @@ from saddle_playground.labs.shared.table import settings
 from . import plot_data
 from .exports import as_csv
 from .presets import PRESETS
-from .results import CERTIFIED, Results
+from .results import Results
 from .state import FrontierState, state_for
 from .table import caption, table
 
@@ -55,7 +55,7 @@ def build(registry: Registry) -> Lab[FrontierState, Results]:
         plots={
             "frontier": Plot(
                 title="Frontier",
-                hint="drag to set the target",
+                hint="dotted: the target · drag it",
                 description="Each method's least J at each rate, with a dot for its present parameters.",
                 on_point=_set_target,
             ),
@@ -109,7 +109,7 @@ def _frame(results: Results, progress: se.Progress | None = None) -> Frame[Resul
     return Frame(
         plots={"frontier": plot_data.frontier(results), **plot_data.maps(results)},
         hints=dict(zip(MAPS, _hints(results), strict=True)),
-        legend=legend + [Style(CERTIFIED.label, marker="dashed")] * results.state.certificate,
+        legend=legend + [Style("Guaranteed rates", marker="dashed")] * results.state.certificate,
         tables=[table(results)] if placed else None,
         decided=results.registry.values(design) if design else {},
         caption=caption(results) if placed else None,
@@ -124,12 +124,12 @@ def _hints(results: Results) -> tuple[str, str]:
     state, name = results.state, results.chosen.style.label
     if not results.has_map:
         return (f"no map for {name}",) * 2
-    first = f"{name} · blank: no convergence"
+    first = f"{name} · blank: diverges"
     if getattr(results.present(), "dual_stepsize", None) is not None:
         return first, "mapped with ηy = η, unlike the mark"
     if state.certificate and state.method == "sapd":
         return first, "dashed: edge of the certified"
-    return first, "thick: the frontier · click to set"
+    return first, "click to set"
 
 
 def _settle(registry: Registry, state: FrontierState, edited: Collection[str]) -> FrontierState:

@@ -64,6 +64,7 @@ PRESETS: tuple[Preset[FrontierState, Results], ...] = (
     ),
     Preset(
         label="Off the frontier",
+        plot="robustness",
         values={"coupling": 1.0, "curvature": 0.25, "tuning": "shared", "stepsize": 1.2, "momentum": 0.1},
         caption="These parameters are wasteful: SAPD's dot is above its curve, so the same rate can be had "
         "with less noise. On a map, drag the marker on to the frontier's path.",

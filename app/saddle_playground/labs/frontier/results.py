@@ -17,7 +17,9 @@ from .state import FrontierState
 
 P = ParamSpec("P")
 T = TypeVar("T")
-CERTIFIED = Style("SAPD, certified", GREY, "hex")
+CERTIFIED = Style(
+    "SAPD, certified", GREY, "hex", "SAPD with the parameters for which its theory guarantees the target."
+)
 FIRST_FRAME = 0.007
 """Work of so many nominal seconds is done before the first frame."""
 STRIP = (0.0, 1.0)

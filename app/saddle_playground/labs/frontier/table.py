@@ -5,7 +5,7 @@ from saddle_engine import Status
 from saddle_playground.framework.formatting import NONE, number, rate, reachable
 from saddle_playground.framework.frame import Table
 from saddle_playground.labs.shared.games import describe_game, describe_saddles
-from saddle_playground.labs.shared.table import settings
+from saddle_playground.labs.shared.table import COLUMNS, settings
 
 from .results import MethodResult, Results
 
@@ -19,17 +19,22 @@ def table(results: Results) -> Table:
         "Parameters": "η is the stepsize and θ the momentum.",
         "ρ per gradient" if state.per_gradient else "Rate ρ": "The exact rate on this game. Lower is faster.",
         "Certified ρ": "The least rate that SAPD's matrix inequality guarantees for these parameters.",
-        "Robustness J": "How much the method amplifies noise. Lower is quieter.",
-        "Verdict": "",
+        "Robustness J": COLUMNS["Robustness J"],
+        "Verdict": "How the method stands to the target.",
     }
     if not state.certificate:
         del columns["Certified ρ"]
+    key = {list(columns)[1]: "ρ", "Robustness J": "J"}
     note = f"On {describe_game(state)}.{describe_saddles(results.game)}"
+    if results.has_map:
+        note += " On the maps, the thick path joins the quietest setting for each rate."
     if results.best_certified < 1:
         note += f" The best certifiable rate is {reachable(results.best_certified)}."
     if any(row.plan and row.plan.is_coarse for row in results.rows.values()):
         note += " The search is coarse at this size, and may miss the least J by a few per cent."
-    return Table("Designs", columns, [(row.style, _cells(results, row)) for row in results.listed], note=note)
+    return Table(
+        "Designs", columns, [(row.style, _cells(results, row)) for row in results.listed], note=note, key=key
+    )
 
 
 def _cells(results: Results, row: MethodResult) -> list[str]:

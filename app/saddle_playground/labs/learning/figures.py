@@ -9,6 +9,7 @@ from saddle_playground.framework.figures import (
     Figure,
     Theme,
     blank,
+    blank_plane,
     draw_bars,
     draw_ends,
     draw_labels,
@@ -30,13 +31,6 @@ def build(theme: Theme) -> dict[str, Figure]:
     return figures
 
 
-def _plane(theme: Theme, x_label: str, y_label: str) -> Figure:
-    fig = blank(theme, x_label, y_label)
-    fig.grid.visible = False
-    fig.yaxis.ticker.desired_num_ticks = 3
-    return fig
-
-
 def _line(fig: Figure, name: str, **look: Any) -> None:
     fig.line("x", "y", source=source(name, "x", "y"), **look)
 
@@ -47,7 +41,7 @@ def _draw_centres(fig: Figure, theme: Theme) -> None:
 
 
 def _paths(theme: Theme) -> Figure:
-    fig = _plane(theme, "x (minimises)", "y (maximises)")
+    fig = blank_plane(theme, "x (minimises)", "y (maximises)")
     _line(fig, "field", line_color=theme.muted, line_alpha=0.28)
     draw_trails(fig, theme, "paths", width=0.85, line_alpha=0.85)
     _draw_centres(fig, theme)
@@ -66,7 +60,7 @@ def _stages(theme: Theme) -> Figure:
 
 
 def _region(theme: Theme) -> Figure:
-    fig = _plane(theme, "x₁", "x₂")
+    fig = blank_plane(theme, "coordinate x₁", "coordinate x₂")
     look = {
         "fill_color": theme.muted,
         "fill_alpha": 0.12,
@@ -90,7 +84,9 @@ def _multipliers(theme: Theme) -> Figure:
 
 
 def _points(theme: Theme) -> Figure:
-    fig = _plane(theme, "Feature 1", "Feature 2")
+    fig = blank(theme, "Feature 1", "Feature 2")
+    fig.grid.visible = False
+    fig.yaxis.ticker.desired_num_ticks = 3
     _line(fig, "moves", line_color=theme.muted, line_alpha=0.55)
     rows = draw_marks(fig, theme, "rows", fill_alpha=0.7, line_alpha=0.6)
     rows.data_source.data["size"] = []

@@ -10,7 +10,8 @@ from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
-from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
+from saddle_playground.labs.shared.actions import NEW_NOISE
+from saddle_playground.labs.shared.plane import FITS, pointed_at
 
 from . import own_data, plot_data, table
 from .exports import models_as_csv, race_as_csv
@@ -32,11 +33,12 @@ USUAL_DATA = {"robust": "imbalanced", "adversarial": "fragile"}
 PLOTS: dict[str, Plot[LearningState]] = {
     "paths": Plot(
         title="Paths",
-        hint="rings: SAPD+'s centres",
-        description="Each method's path on the double well, over the gradient field.",
+        hint="rings: centres",
+        description="Each method's path on the double well, over the field. Rings mark SAPD+'s centres.",
         square=True,
         shown=on("well"),
-        on_point=lambda state, x, y: {"x0": round_to_view(x, y), "y0": round_to_view(y, x)},
+        fits=FITS,
+        on_point=pointed_at,
     ),
     "region": Plot(
         title="Feasible set",
@@ -44,7 +46,8 @@ PLOTS: dict[str, Plot[LearningState]] = {
         description="The polygon, the target, and each method's path to the nearest feasible point.",
         square=True,
         shown=on("constrained"),
-        on_point=lambda state, x, y: {"target_x": round_to_view(x, y), "target_y": round_to_view(y, x)},
+        fits=FITS,
+        on_point=partial(pointed_at, names=("target_x", "target_y")),
     ),
     "points": Plot(
         title="Data",
@@ -73,7 +76,7 @@ PLOTS: dict[str, Plot[LearningState]] = {
         hint="click to set ε",
         description="The accuracy of the robust and the ordinary fit as the attack grows.",
         shown=on("adversarial"),
-        on_point=lambda state, x, y: {"attack": round_to_view(max(x, 0), 0)},
+        on_point=lambda state, x, y: {"attack": round(max(x, 0), 2)},
     ),
     "progress": Plot(
         title="Race",
@@ -89,6 +92,7 @@ def build(registry: Registry) -> Lab[LearningState, Results]:
         settle=_settle,
         presets=PRESETS,
         opening=PRESETS[0],
+        unstated={"preset": "double-well"},
         plots=PLOTS,
         controls=[
             *("problem", "coupling", "curvature", "stepsize", "momentum", "target_x", "target_y", "noise"),
@@ -180,6 +184,8 @@ def _on_data(registry: Registry, state: LearningState) -> Iterator[Frame[Results
 def _settle(state: LearningState, edited: Collection[str]) -> LearningState:
     if "problem" in edited and "data" not in edited and state.data != "file":
         state = replace(state, data=USUAL_DATA.get(state.problem, state.data))
+    if "problem" in edited:
+        state = replace(state, zoom="")
     return own_data.settle(state, edited)
 
 

@@ -6,12 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-import saddle_engine as se
 from saddle_engine import learning
 from saddle_engine.learning import DoubleWell, SAPDPlus
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.shared.plot_data import arrows, within_reach
+from saddle_playground.labs.shared.plane import View, enclosing, field
 from saddle_playground.parsing.text import quoted
 
 from .results import CORNERS, EXACT, NORMALS, ORDINARY, ROBUST, SAPD_PLUS, SIDES, Fits, Runs, Split
@@ -33,7 +32,7 @@ def on_well(state: LearningState, well: DoubleWell, runs: Runs) -> dict[str, Pic
     centres = _centres(runs)
     measure = "|∇φ|" if math.isfinite(well.stiffness) else "Slope of the envelope"
     return {
-        "paths": _paths(state, well, runs, centres, enclosing(max(abs(state.x0), abs(state.y0)), 2.5)),
+        "paths": _paths(state, well, runs, centres),
         "stages": _stages(well, runs, centres, enclosing(abs(state.x0), 2)),
         "progress": progress(runs, state.budget, measure, window=WINDOW),
     }
@@ -55,21 +54,16 @@ def _centres(runs: Runs) -> np.ndarray:
     return starts[: -1 : entry.method.stage_steps][:MOST_STAGES_DRAWN]
 
 
-def _paths(state: LearningState, well: DoubleWell, runs: Runs, centres: np.ndarray, reach: float) -> Picture:
-    x, y = (axis.ravel() for axis in np.meshgrid(*[np.linspace(-reach, reach, 21)[1::2]] * 2))
-    oracle = se.Oracle(well)
-    flow = -oracle.grad_x(x, y) + 1j * oracle.grad_y(x, y)
-    # The well's walls are so steep that their arrows would dwarf all others.
-    flow /= np.maximum(1, np.abs(flow) / (np.median(np.abs(flow)) or 1))
-    paths = [
-        (e.style, e.trace, *within_reach(np.hstack([e.trace.x, e.trace.y]), reach).T) for e in runs.values()
-    ]
-    solutions = np.clip(well.solutions(), -2 * reach, 2 * reach)
+def _paths(state: LearningState, well: DoubleWell, runs: Runs, centres: np.ndarray) -> Picture:
+    paths = [np.hstack([run.trace.x, run.trace.y]) for run in runs.values()]
+    view = View.of(state.zoom, enclosing(max(abs(state.x0), abs(state.y0)), 2.5), paths)
+    solutions = view.near(well.solutions())
     return {
-        "x_range": span(-reach, reach),
-        "y_range": span(-reach, reach),
-        "field": arrows(x + 1j * y, flow, 0.11 * reach),
-        "paths": trails(paths),
+        **view.ranges(),
+        "field": field(well, view, capped=True),
+        "paths": trails(
+            (run.style, run.trace, *view.near(path).T) for run, path in zip(runs.values(), paths, strict=True)
+        ),
         "centres": marks(((SAPD_PLUS, x, y) for _, x, y in centres), at=centres[:, 0]),
         "solutions": columns(x=solutions[:, 0], y=solutions[:, 1]),
         "handle": columns(x=[state.x0], y=[state.y0]),
@@ -113,17 +107,16 @@ def constrained(state: LearningState, x: np.ndarray, y: np.ndarray, runs: Runs) 
 
 def _region(state: LearningState, runs: Runs, x: np.ndarray, y: np.ndarray) -> Picture:
     target = np.array([state.target_x, state.target_y])
-    reach = enclosing(np.abs(target).max(), 3)
+    view = View.of(state.zoom, enclosing(np.abs(target).max(), 3), (run.trace.x for run in runs.values()))
     # The walls' pushes, laid end to end, lead from the solution to the target.
     pushes = x + np.cumsum(np.vstack([[0, 0], y[:, None] * NORMALS]), axis=0)
     inside = CORNERS + SIDES / 2 - 0.3 * NORMALS
     return {
-        "x_range": span(-reach, reach),
-        "y_range": span(-reach, reach),
+        **view.ranges(),
         "polygon": columns(x=CORNERS[:, 0], y=CORNERS[:, 1]),
         "walls": columns(x=inside[:, 0], y=inside[:, 1], text=list(NAMES)),
         "pushes": lines([(EXACT, *pushes.T)]),
-        "paths": trails((e.style, e.trace, *within_reach(e.trace.x, reach).T) for e in runs.values()),
+        "paths": trails((e.style, e.trace, *view.near(e.trace.x).T) for e in runs.values()),
         "solutions": columns(x=x[:1], y=x[1:]),
         "handle": columns(x=target[:1], y=target[1:]),
         "labels": columns(x=target[:1], y=target[1:], text=["target"]),
@@ -150,7 +143,10 @@ def _multipliers(runs: Runs, exact: np.ndarray, budget: int) -> Picture:
 
 
 def class_styles(rows: Split) -> list[Style]:
-    return [Style(quoted(name)[1:-1], *look) for name, look in zip(rows.classes, CLASS_LOOKS, strict=True)]
+    return [
+        Style(quoted(name)[1:-1], *look, "The rows of this class.")
+        for name, look in zip(rows.classes, CLASS_LOOKS, strict=True)
+    ]
 
 
 def points(fits: Fits) -> Picture:
@@ -271,8 +267,3 @@ def progress(runs: Runs, budget: int, measure: str, *, window: int = 1) -> Pictu
     picture["y_axis"]["axis_label"] = measure
     curves = trails(curve(entry.style, entry.trace) for entry in runs.values())
     return picture | {"x_range": span(0, 1.03 * budget), "curves": curves}
-
-
-def enclosing(size: float, least: float) -> float:
-    """`least`, doubled until it is at least `size`. Ranges move in such steps."""
-    return least * 2 ** np.ceil(np.log2(max(size / least, 1)))

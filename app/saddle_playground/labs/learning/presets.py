@@ -83,12 +83,13 @@ def _two_walls_hold(state: LearningState, results: Results) -> bool:
 
 PRESETS = (
     _preset(
-        "Double well",
-        _only_sapd_plus_arrives,
-        "The hump at x = 0 feeds the spiral, so GDA, extragradient and SAPD circle for ever. "
-        "SAPD+ ties x to a centre that moves once a stage, and homes in.",
+        "Under attack",
+        _trades_clean_for_attacked,
+        "The ordinary fit threads a narrow gap, and a small push undoes it. Trained against an adversary, "
+        "the robust fit takes the wide gap: worse on clean rows, far better under attack.",
         main=True,
-        problem="well",
+        problem="adversarial",
+        data="fragile",
     ),
     _preset(
         "Rare class",
@@ -101,13 +102,12 @@ PRESETS = (
         penalty=0.3,
     ),
     _preset(
-        "Under attack",
-        _trades_clean_for_attacked,
-        "The ordinary fit threads a narrow gap, and a small push undoes it. Trained against an adversary, "
-        "the robust fit takes the wide gap: worse on clean rows, far better under attack.",
+        "Double well",
+        _only_sapd_plus_arrives,
+        "The hump at x = 0 feeds the spiral, so GDA, extragradient and SAPD circle for ever. "
+        "SAPD+ ties x to a centre that moves once a stage, and homes in.",
         main=True,
-        problem="adversarial",
-        data="fragile",
+        problem="well",
     ),
     _preset(
         "Prices of walls",

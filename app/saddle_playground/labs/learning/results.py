@@ -19,10 +19,10 @@ from saddle_playground.parsing.labelled import Labelled
 from .own_data import rows_of
 from .state import LearningState, is_nonconvex, uses_data
 
-SAPD_PLUS = Style(SAPDPlus.name, *PALETTE[-1])
-ROBUST = Style("Robust fit", "#D6336C", "line")
-ORDINARY = Style("Ordinary fit", marker="dashed")
-EXACT = Style("Exact", marker="dashed")
+SAPD_PLUS = Style(SAPDPlus.name, *PALETTE[-1], SAPDPlus.summary)
+ROBUST = Style("Robust fit", "#D6336C", "line", "The model that does best against the adversary.")
+ORDINARY = Style("Ordinary fit", marker="dashed", help="Plain logistic regression, with no adversary.")
+EXACT = Style("Exact", marker="dashed", help="The true solution, found directly.")
 CORNERS = np.array([[1.5, -1.2], [1.2, 0.7], [-0.6, 1.5], [-1.6, -0.9]])
 """Anticlockwise. Each wall runs from one corner to the next."""
 SIDES = np.roll(CORNERS, -1, axis=0) - CORNERS

@@ -9,6 +9,7 @@ from saddle_engine.learning import SAPDPlus
 from saddle_playground.framework.fields import Choice, File, Flag, Number, Pick, Unticked, Upload
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import State, declare
+from saddle_playground.labs.shared.plane import ZOOM
 from saddle_playground.labs.shared.state import GameState
 from saddle_playground.parsing.sheet import LONGEST_NAME, MOST_BYTES
 
@@ -252,6 +253,7 @@ class LearningState(State):
         ),
     )
     seed: int = _as_in_race("seed", 0, lambda state: True)
+    zoom: str | tuple[float, ...] = declare("", ZOOM)
     methods: tuple[str, ...] = ()
     """Declared by `with_methods`."""
 

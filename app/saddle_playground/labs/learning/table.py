@@ -18,13 +18,13 @@ WELL_COLUMNS = {
     "Final x": "Where the run ends.",
     "Largest |x|": "Over the last quarter of the run.",
     "|∇φ|": "The slope of φ(x), the maximum of L over y, at the final x. It is 0 at a solution.",
-    "Verdict": "",
+    "Verdict": "How the run ended.",
 }
 CONSTRAINED_COLUMNS = {
     "Final x": "Where the run ends.",
     "Multipliers y": "The price of each wall: how fast ½|x − c|² would fall if the wall gave way.",
     "KKT residual": "0 when the forces on x balance, x is feasible, and walls that x is clear of are free.",
-    "Verdict": "",
+    "Verdict": "How the run ended.",
 }
 OPTIMALITY = {
     "Objective φ": "The loss against the adversary's best reply, with the regulariser. Lower is better.",
@@ -42,14 +42,23 @@ def well(problem: learning.DoubleWell, runs: Runs) -> Table:
         return [number(x[-1]), number(np.abs(x[3 * len(x) // 4 :]).max()), number(run.residual[-1])]
 
     note = "With no curvature φ is not smooth, so its Moreau envelope stands in for it."
-    return Table("Results", WELL_COLUMNS, _rows(runs, cells), note=note * math.isinf(problem.stiffness))
+    return Table(
+        "Results",
+        WELL_COLUMNS,
+        _rows(runs, cells),
+        key={"Final x": "x", "|∇φ|": "|∇φ|"},
+        note=note * math.isinf(problem.stiffness),
+    )
 
 
 def constrained(x: np.ndarray, y: np.ndarray, runs: Runs) -> Table:
     """Given the exact solution."""
     rows = _rows(runs, lambda run: [_listed(run.x[-1]), _listed(run.y[-1]), number(run.residual[-1])])
     return Table(
-        "Results", CONSTRAINED_COLUMNS, [*rows, (EXACT, [_listed(x), _listed(y), "0", "the solution"])]
+        "Results",
+        CONSTRAINED_COLUMNS,
+        [*rows, (EXACT, [_listed(x), _listed(y), "0", "the solution"])],
+        key={"KKT residual": "residual"},
     )
 
 
@@ -72,8 +81,15 @@ def data(state: LearningState, fits: Fits, runs: Runs) -> Table:
     notes = [account(fits.rows), *fits.rows.notes]
     if not np.allclose(problem.project_x(1.001 * fits.robust.x), 1.001 * fits.robust.x):
         notes.append("The robust fit is held to |x|² ≤ 3c.")
-    columns = OPTIMALITY | ACCURACIES[state.problem] | {"Verdict": ""}
-    return Table("Results", columns, rows, first_heading="Model", note=" ".join(notes))
+    columns = OPTIMALITY | ACCURACIES[state.problem] | {"Verdict": "How the run ended."}
+    return Table(
+        "Results",
+        columns,
+        rows,
+        first_heading="Model",
+        note=" ".join(notes),
+        key={name: name.lower() for name in ACCURACIES[state.problem]},
+    )
 
 
 def account(rows: Split) -> str:

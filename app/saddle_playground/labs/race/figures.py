@@ -4,34 +4,45 @@ from saddle_playground.framework.figures import (
     Figure,
     Theme,
     blank,
+    blank_plane,
     draw_ends,
+    draw_labels,
     draw_lines,
     draw_marks,
+    draw_names,
     source,
 )
-from saddle_playground.labs.shared.figures import GHOST_ALPHA, frontier
-
-from .plot_data import CIRCLE
+from saddle_playground.labs.shared.figures import draw_circle, draw_flow, draw_heights, frontier, step
+from saddle_playground.labs.shared.plane import CIRCLE
 
 HAIRLINE = 0.57
 """Just under a pixel in the usual themes, which a canvas draws many times faster than anything wider."""
 
 
 def build(theme: Theme) -> dict[str, Figure]:
-    makers = {"plane": _plane, "distance": _distance, "frontier": frontier, "spectrum": _spectrum}
+    makers = {
+        "plane": _plane,
+        "distance": _distance,
+        "frontier": frontier,
+        "spectrum": _spectrum,
+        "step": step,
+    }
     return {name: make(theme) for name, make in makers.items()}
 
 
 def _plane(theme: Theme) -> Figure:
-    fig = blank(theme, "x (minimises)", "y (maximises)")
-    fig.grid.visible = False
-    fig.axis.ticker.desired_num_ticks = 3
-    fig.line("x", "y", source=source("field", "x", "y"), line_color=theme.muted, line_alpha=0.28)
-    draw_lines(fig, theme, "ghost", line_alpha=GHOST_ALPHA)
+    fig = blank_plane(theme, "x (minimises)", "y (maximises)")
+    draw_heights(fig, theme)
+    fig.line("x", "y", source=source("field", "x", "y"), line_color=theme.muted, line_alpha=0.3)
+    draw_labels(fig, theme, "slopes", text_align="center", text_baseline="middle", text_font_style="italic")
+    draw_circle(fig, theme)
+    draw_flow(fig, theme)
+    draw_lines(fig, theme, "ghost")
     draw_lines(fig, theme, "paths", width=HAIRLINE, line_alpha=0.35)
-    draw_lines(fig, theme, "approaches", width=0.9)
+    draw_lines(fig, theme, "approaches", width=1.1)
     _draw_predictions(fig, theme, "ellipses")
     draw_marks(fig, theme, "paths.head")
+    draw_names(fig, theme, "names")
     draw_ends(fig, theme)
     return fig
 
@@ -40,11 +51,12 @@ def _distance(theme: Theme) -> Figure:
     fig = blank(theme, "Iteration", "Distance to saddle", y_log=True)
     fig.xgrid.visible = False
     fig.xaxis.ticker.desired_num_ticks = 3
-    draw_lines(fig, theme, "ghost", width=0.7, line_alpha=GHOST_ALPHA)
+    draw_lines(fig, theme, "ghost", width=0.7)
     draw_lines(fig, theme, "paths", width=HAIRLINE, line_alpha=0.55)
     draw_lines(fig, theme, "approaches", width=0.9)
     draw_lines(fig, theme, "expected", width=1.5)
     _draw_predictions(fig, theme, "floors")
+    draw_labels(fig, theme, "labels", text_align="right", text_baseline="bottom", text_color=theme.ink)
     draw_marks(fig, theme, "paths.head")
     return fig
 

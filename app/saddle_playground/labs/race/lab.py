@@ -1,37 +1,55 @@
 """The race, put together."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from urllib.parse import parse_qsl, urlencode
 
+import numpy as np
+
+import saddle_engine as se
 from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import Refusal
-from saddle_playground.labs.shared.actions import NEW_NOISE, round_to_view
+from saddle_playground.framework.styles import Style
+from saddle_playground.labs.shared.actions import NEW_NOISE
+from saddle_playground.labs.shared.plane import FITS, pointed_at
 from saddle_playground.labs.shared.plot_data import frontier
-from saddle_playground.labs.shared.results import Results
+from saddle_playground.labs.shared.results import ExactRun, Results
 from saddle_playground.labs.shared.state import parameter_fields
+from saddle_playground.labs.shared.step import (
+    STEP_PLOT,
+    Step,
+    close_up,
+    dissected,
+    readout,
+    step_fields,
+    stepping,
+)
 
 from . import plot_data
 from .exports import as_csv, as_python
 from .presets import PRESETS
 from .results import race
 from .state import RaceState
-from .table import table
+from .table import patience, table
 
+FAINT = "55"
+"""A colour's opacity, in hex."""
+FLOW = Style("Continuous flow", marker="dotted")
 INTRODUCTION = (
-    "Each method seeks the saddle (×) of μx²/2 + bxy − μy²/2 by following gradients: "
-    "x goes downhill, y uphill. Drag a slider, or the start."
+    "Each method seeks the saddle (×) of L = μx²/2 + bxy − μy²/2: x steps downhill and y uphill. "
+    "Drag a slider or the start, or press Step to see one step from close by."
 )
 
 
 def build(registry: Registry) -> Lab[RaceState, Results]:
     return Lab(
         shares=("coupling", "curvature"),
-        state=registry.extend(RaceState).dimmed(
-            parameter_fields(registry), lambda state, name: name in _tuned_fields(registry, state)
-        ),
+        state=registry.extend(RaceState)
+        .extended(step_fields(registry))
+        .dimmed(parameter_fields(registry), lambda state, name: name in _tuned_fields(registry, state)),
         frames=partial(_frames, registry),
         settle=partial(_settle, registry),
         presets=PRESETS,
@@ -39,36 +57,42 @@ def build(registry: Registry) -> Lab[RaceState, Results]:
         more={
             "Methods": ["methods", "tuning", "rate", "dual_stepsize"],
             "Run": ["steps", "x0", "y0", "seed", "new_noise"],
-            "Show": ["expected", "per_gradient", "eigenvalues", "pin", "unpin"],
+            "Show": ["expected", "per_gradient", "eigenvalues", "anatomy", "pin", "unpin"],
             "Take away": ["csv", "python"],
         },
         plots={
             "plane": Plot(
                 title="Paths",
-                description="Each method's path from the start, over the gradient field.",
+                description="Each method's path from the start, over the height of L. The arrows point "
+                "downhill in x and uphill in y. A dashed ellipse holds 95% of a method's steps at its floor.",
                 square=True,
-                on_point=lambda state, x, y: {"x0": round_to_view(x, y), "y0": round_to_view(y, x)},
+                fits=FITS | {"floor": "Fit the noise floor"},
+                on_point=pointed_at,
             ),
             "distance": Plot(
                 title="Distance",
                 description="Each method's distance to the saddle at each iteration, on a log axis.",
+                shown=lambda state: not stepping(state),
             ),
             "frontier": Plot(
                 title="Frontier",
-                hint="as η varies · dashed: too large",
-                description="Each method's rate and robustness as the stepsize varies, with a dot for now.",
+                hint="faint: η too large",
+                description="Each method's rate ρ and robustness J as the stepsize varies. "
+                "The marks are for now. Lower left is better.",
+                shown=lambda state: not stepping(state),
             ),
             "spectrum": Plot(
                 title="Eigenvalues",
                 hint="angle: turn per step · radius: ρ",
                 description="Each method's eigenvalues against the unit circle.",
                 square=True,
-                shown=lambda state: state.eigenvalues,
+                shown=lambda state: state.eigenvalues and not stepping(state),
             ),
+            "step": STEP_PLOT,
         },
         actions={
             "new_noise": NEW_NOISE,
-            "pin": Action(label="Pin this run", help="Keeps it as a faint ghost, to compare with.", run=_pin),
+            "pin": Action(label="Pin this run", help="Keeps it, faintly, to compare with.", run=_pin),
             "unpin": Action(
                 label="Clear the ghost",
                 run=lambda _: Outcome(values={"ghost": ""}),
@@ -86,25 +110,38 @@ def build(registry: Registry) -> Lab[RaceState, Results]:
 
 
 def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
-    results = race(registry, state)
-    ghost = _ghost(registry, _pinned_state(state)) if state.ghost else {}
+    results, (ghost, pinned_at) = race(registry, state), _ghost(registry, state)
+    step = _step(state, results[dissected(state)]) if stepping(state) else None
     plots = {
-        "plane": plot_data.plane(state, results, ghost),
+        "plane": plot_data.plane(state, results, ghost, step),
         "distance": plot_data.distance(state, results, ghost),
         "frontier": frontier(results, ghost),
     }
     if state.eigenvalues:
         plots["spectrum"] = plot_data.eigenvalues(results)
+    if step:
+        plots["step"] = close_up(step, with_flow=state.flow)
+    caption, offer = patience(state, results) or (INTRODUCTION, None)
     yield Frame(
         plots=plots,
         hints=_hints(state),
-        legend=[entry.style for entry in results.values()],
-        tables=[table(state, results)],
+        readouts={"step": readout(step)} if step else {},
+        legend=[*(entry.style for entry in results.values()), *pinned_at, *[FLOW] * state.flow],
+        tables=[table(state, results, ghost)],
         decided=_decided(registry, state, results),
-        caption=INTRODUCTION,
+        caption=caption,
+        offer=offer,
         results=results,
         steps=state.steps,
     )
+
+
+def _step(state: RaceState, entry: ExactRun) -> Step:
+    game, method = entry.run.game, entry.method
+    anatomy = se.dissect(
+        game, method, start=entry.run.start, step=state.at_step, noise=state.noise, seed=state.seed
+    )
+    return Step(entry.style, game, method, anatomy, saddle=np.zeros(2))
 
 
 def _tuned_fields(registry: Registry, state: RaceState) -> set[str]:
@@ -126,10 +163,10 @@ def _decided(registry: Registry, state: RaceState, results: Results) -> Values:
 
 
 def _hints(state: RaceState) -> dict[str, str]:
-    lines = {"dashed: floor σJ": state.noise, "thick: expected": state.expected}
     return {
-        "plane": "dashed: 95% noise ellipse" if state.noise else "drag the start",
-        "distance": " · ".join(text for text, drawn in lines.items() if drawn),
+        "plane": "dashed: floors" if state.noise else "",
+        "distance": "thick: expected" if state.expected else "",
+        "step": "thin arrows: −ηF, where F was taken",
     }
 
 
@@ -142,8 +179,7 @@ def _settle(registry: Registry, state: RaceState, edited: Collection[str]) -> Ra
 
 
 def _pin(state: RaceState) -> Outcome:
-    fields = state.fields()
-    run = {name: text for name, text in state.texts().items() if name == "seed" or not fields[name].kept}
+    run = {name: state.texts()[name] for name in state.run_fields()}
     return Outcome(values={"ghost": urlencode(run, safe=",")})
 
 
@@ -154,4 +190,25 @@ def _pinned_state(state: RaceState) -> RaceState:
     return type(state)(**values)
 
 
-_ghost = lru_cache(16)(race)
+def _ghost(registry: Registry, state: RaceState) -> tuple[Results, list[Style]]:
+    """The pinned run, faint and named for what differs from now, and its entry in the legend."""
+    if not state.ghost:
+        return {}, []
+    pinned, fields = _pinned_state(state), state.fields()
+    differences = [
+        f"{fields[name].symbol or fields[name].label.lower()} = {text or 'none'}"
+        for name, text in pinned.texts().items()
+        if name in state.run_fields() and name not in ("preset", "methods") and text != state.texts()[name]
+    ]
+    differs = ", ".join(differences) or "the same settings"
+    brief = differs if len(differences) <= 1 else f"{differences[0]}, …"
+    ghost = {}
+    for key, entry in _pinned_race(registry, pinned).items():
+        label, colour = f"{entry.style.label}, pinned at {brief}", f"{entry.style.colour}{FAINT}"
+        ghost[key] = replace(
+            entry, style=replace(entry.style, label=label, colour=colour, help=f"Pinned at {differs}.")
+        )
+    return ghost, [Style(f"Faint: pinned at {differs}")]
+
+
+_pinned_race = lru_cache(16)(race)

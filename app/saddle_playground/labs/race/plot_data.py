@@ -7,29 +7,42 @@ import numpy as np
 
 import saddle_engine as se
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
-from saddle_playground.labs.shared.plot_data import OFF_SCREEN, arrows, within_reach
+from saddle_playground.framework.styles import Style
+from saddle_playground.labs.shared.plane import CIRCLE, View, enclosing, field, names
 from saddle_playground.labs.shared.results import ExactRun, Results
+from saddle_playground.labs.shared.step import Step, circle
 
 from .state import RaceState
 
 PLANE_REACH = 3.0
-CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 49)) for f in (np.cos, np.sin)])
+HIGH, LOW = "#C9932B", "#5B6FD6"
+LEVELS = np.linspace(0, 1.25, 6) ** 2 + 1e-4
+"""Of |L|, in units of its size at the view's edge."""
 
 
-def plane(state: RaceState, results: Results, ghost: Results) -> Picture:
-    reach = PLANE_REACH
-    while reach < max(abs(state.x0), abs(state.y0)):
-        reach *= 2
+def plane(state: RaceState, results: Results, ghost: Results, step: Step | None) -> Picture:
+    paths, pinned = (
+        [(e.style, e.run.path[0]) for e in each.values() if e.run.path is not None]
+        for each in (results, ghost)
+    )
+    usual = enclosing(max(abs(state.x0), abs(state.y0)), PLANE_REACH)
     ellipses = [
-        entry for entry in results.values() if entry.converges and 0 < entry.floor < OFF_SCREEN * reach
+        (entry.style, _ellipse(entry)) for entry in results.values() if entry.converges and entry.floor
     ]
+    floor = max((np.abs(ellipse).max() for _, ellipse in ellipses), default=0)
+    view = View.of(state.zoom, usual, (path for _, path in paths), min(floor, 1e15))
+    game = next(iter(results.values())).run.game
+    duration = min(state.steps * state.stepsize, 30 / (game.smoothness or 1))
+    flows = [_flow(game, (state.x0, state.y0), duration)] if state.flow else []
     return {
-        "x_range": span(-reach, reach),
-        "y_range": span(-reach, reach),
-        "field": _field(state.coupling, state.curvature, reach),
-        "ghost": _paths(ghost, reach),
-        "ellipses": lines((entry.style, *_ellipse(entry)) for entry in ellipses),
-        **_trails(results, _paths(results, reach)),
+        **view.ranges(),
+        **_landscape(state.coupling, state.curvature, view),
+        **circle(step, view),
+        "flow": lines((Style("Flow"), *path.T) for path in flows),
+        "ghost": lines((style, *view.near(path).T) for style, path in pinned),
+        "ellipses": lines((style, *view.near(ellipse.T).T) for style, ellipse in ellipses),
+        **_trails(results, lines((style, *view.near(path).T) for style, path in paths)),
+        "names": names([(style, view.near(path)) for style, path in paths], view),
         "solutions": columns(x=[0], y=[0]),
         "handle": columns(x=[state.x0], y=[state.y0]),
         "labels": columns(x=[state.x0], y=[state.y0], text=["start"]),
@@ -43,21 +56,39 @@ def _trails(results: Results, whole: Patch) -> Picture:
     return {"paths": whole, "approaches": columns(**data | cut, ks=[np.arange(end) for end in ends])}
 
 
-def _paths(results: Results, reach: float) -> Patch:
-    paths = [(entry.style, entry.run.path[0]) for entry in results.values() if entry.run.path is not None]
-    return lines((style, *within_reach(path, reach).T) for style, path in paths)
-
-
 def _ellipse(entry: ExactRun) -> np.ndarray:
     return entry.run.noise * entry.analysis.ellipse(0.95) @ CIRCLE
 
 
 @lru_cache(16)
-def _field(coupling: float, curvature: float, reach: float) -> Patch:
-    ticks = np.linspace(-reach, reach, 21)[1::2]
-    x, y = (axis.reshape(1, -1) for axis in np.meshgrid(ticks, ticks))
-    oracle = se.Oracle(se.QuadraticGame(coupling, curvature))
-    return arrows((x + 1j * y)[0], (-oracle.grad_x(x, y) + 1j * oracle.grad_y(x, y))[0], 0.13 * reach)
+def _flow(game: se.Problem, start: tuple[float, float], duration: float) -> np.ndarray:
+    return se.flow(game, start=start, duration=duration, steps=200)
+
+
+@lru_cache(16)
+def _landscape(coupling: float, curvature: float, view: View) -> Picture:
+    """L's contours are hyperbolas round four lobes: high ones along one axis, and low ones across it."""
+    size = view.reach + math.hypot(view.x, view.y)
+    lobes = np.exp(0.5j * math.atan2(coupling, curvature)) * 1j ** np.arange(
+        4 if coupling or curvature else 0
+    )
+    turn = np.arcsinh(np.multiply.outer(LEVELS**-0.5, np.sinh(np.linspace(-2, 2, 25)) * 1.5 / math.sinh(2)))
+    branches = size * LEVELS[:, None] ** 0.5 * (np.cosh(turn) + 1j * np.sinh(turn))
+    outlines = [lobe * np.append(branch, 3 * size) for lobe in lobes for branch in branches]
+    places = view.reach * 0.78 * lobes[2:] / np.maximum(abs(lobes[2:].real), abs(lobes[2:].imag))
+    return {
+        "heights": columns(
+            xs=[[[each.real]] for each in outlines],
+            ys=[[[each.imag]] for each in outlines],
+            colour=[colour for colour, _ in zip((HIGH, LOW) * 2, lobes, strict=False) for _ in LEVELS],
+        ),
+        "slopes": columns(
+            x=np.clip(places.real, -0.6 * view.reach, 0.6 * view.reach),
+            y=places.imag,
+            text=["L is high", "L is low"][: len(places)],
+        ),
+        "field": field(se.QuadraticGame(coupling, curvature), view),
+    }
 
 
 def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
@@ -76,6 +107,7 @@ def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
         return entry.style, cost(entry), np.clip(values, low / 10 if values.any() else low, 10 * high)
 
     end = max(cost(entry)[-1] for entry in results.values()) or 1
+    above = [2.2 * max(entry.floor for entry in floors)] if floors else []
     exact = [entry for entry in results.values() if entry.exact and state.expected]
     return {
         "x_range": span(0, 1.025 * end),
@@ -83,6 +115,7 @@ def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
         "x_axis": {"axis_label": "Gradients used" if state.per_gradient else "Iteration"},
         "ghost": lines(curve(entry, entry.run.distance[0]) for entry in ghost.values()),
         "floors": lines((entry.style, [0, end], [entry.floor] * 2) for entry in floors),
+        "labels": columns(x=[end] * len(above), y=above, text=["floors σJ"] * len(above)),
         **_trails(results, lines(curve(entry, entry.run.distance[0]) for entry in results.values())),
         "expected": lines(curve(entry, entry.run.expected_distance) for entry in exact),
     }

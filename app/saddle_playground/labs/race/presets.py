@@ -68,8 +68,9 @@ PRESETS: tuple[Preset[RaceState, Results], ...] = (
         main=True,
         values={"coupling": 1.0, "curvature": 0.5, "stepsize": 0.03, "momentum": 0.8, "noise": 0.2},
         sweep=("stepsize", 0.03, 0.7),
+        plot="frontier",
         caption="Up to a method's fastest stepsize, a larger step lowers ρ but raises J: speed costs quiet. "
-        "Past it the curve hooks back (dashed) and both get worse.",
+        "Past it the curve hooks back and both get worse.",
         holds=lambda state, results: all(map(_trades_off_then_hooks_back, results.values())),
     ),
     Preset(
@@ -115,6 +116,7 @@ PRESETS: tuple[Preset[RaceState, Results], ...] = (
     ),
     Preset(
         label="Each at its best",
+        plot="distance",
         values={
             "coupling": 1.0,
             "curvature": 0.1,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from saddle_playground.framework.fields import Choice, Flag, Text
 from saddle_playground.framework.state import declare
+from saddle_playground.labs.shared.plane import ZOOM
 from saddle_playground.labs.shared.state import TARGET_RATE, GameState
 
 
@@ -39,7 +40,19 @@ class RaceState(GameState):
     eigenvalues: bool = declare(
         False, Flag(label="Eigenvalues", kept=True, help="Draws them against the unit circle.")
     )
+    zoom: str | tuple[float, ...] = declare("", ZOOM)
+    anatomy: bool = True
+    dissect: str = ""
+    flow: bool = False
+    """These three are declared by `step_fields`, which knows the methods on offer."""
     ghost: str = declare(
         "",
         Text(label="Ghost", longest=1000, kept=True, help="A pinned run, as the parameters of its own link."),
     )
+
+    @classmethod
+    def run_fields(cls) -> list[str]:
+        """Those that decide the numbers, and not how they are shown."""
+        return [
+            name for name, each in cls.fields().items() if name == "seed" or not (each.kept or each is ZOOM)
+        ]

@@ -34,6 +34,7 @@ def build(registry: Registry) -> Lab[RiskState, Results]:
         settle=_settle,
         presets=PRESETS,
         opening=PRESETS[0],
+        unstated={"columns": "1"},
         controls=["method", "stepsize", "distribution", "level", "iteration"],
         more={
             "Risk": ["view", "stationary", "use_safest", "race"],
@@ -45,8 +46,8 @@ def build(registry: Registry) -> Lab[RiskState, Results]:
             "fan": Plot(
                 title="Runs",
                 hint="drag to choose the step",
-                description="Bands that hold 50%, 90% and 98% of the runs at each iteration, with the "
-                "measured quantile, the exact one and its bounds.",
+                description="Bands that hold 50%, 90% and 98% of the runs at each iteration. "
+                "The thick line is the measured quantile, and the thin one the exact quantile.",
                 on_point=_choose_step,
             ),
             "histogram": Plot(
@@ -120,7 +121,7 @@ def _legend(state: RiskState, results: Results) -> list[Style]:
         ]
     if state.view == "noises":
         return [Style("Exact if Gaussian"), table.SUBGAUSSIAN, table.MARKOV] if results.exact.linear else []
-    return [style]
+    return [table.EXACT, table.SUBGAUSSIAN, table.MARKOV]
 
 
 def _settle(state: RiskState, edited: Collection[str]) -> RiskState:

@@ -98,7 +98,7 @@ def histogram(state: RiskState, results: Results) -> Picture:
     sample, risk = results.samples[state.distribution], results.exact.risk
     source = risk if math.isfinite(risk.quantile) else sample.risk
     figures = {percentage(state.level): source.quantile, "CVaR": source.cvar}
-    if source is risk:
+    if source is risk and state.columns:
         figures["EVaR"] = risk.evar
     figures = {label: value for label, value in figures.items() if math.isfinite(value)}
     least, most = np.quantile(sample.distances, [0.001, 0.995], method="inverted_cdf")

@@ -58,6 +58,7 @@ PRESETS: tuple[Preset[RiskState, Results], ...] = (
     ),
     Preset(
         label="Heavy tails",
+        plot="tail",
         main=True,
         values={
             "view": "noises",
@@ -77,6 +78,7 @@ PRESETS: tuple[Preset[RiskState, Results], ...] = (
     ),
     Preset(
         label="Best for a budget",
+        plot="tradeoff",
         main=True,
         values={"view": "design", "stepsize": 0.6, "noise": 0.1, "steps": 150, "iteration": 100},
         caption="With a fixed budget of steps, the fastest setting is too noisy and the quietest too slow. "

@@ -18,7 +18,9 @@ MOST_KEPT = 3 * 10**6
 """An ensemble with more distances than this keeps those of the fan and of the chosen step alone."""
 FAN_STEPS = 121
 NOISE_STYLES = {
-    key: Style.numbered(label, index) for (key, label), index in zip(NOISES.items(), (5, 7, 6), strict=True)
+    "gaussian": Style.numbered(NOISES["gaussian"], 5, "Noise with the bell curve."),
+    "sign": Style.numbered(NOISES["sign"], 7, "Noise of a fixed size and a random sign."),
+    "heavy": Style.numbered(NOISES["heavy"], 6, "Noise that is usually small, and now and then huge."),
 }
 
 

@@ -1,6 +1,7 @@
 """The Risk lab's tables, one for each view, and its plain statement of the risk."""
 
 import math
+from dataclasses import replace
 
 import saddle_engine as se
 from saddle_engine import Status
@@ -9,14 +10,20 @@ from saddle_playground.framework.frame import Table
 from saddle_playground.framework.styles import GREY, Style
 from saddle_playground.labs.shared.games import describe_game, describe_saddles
 from saddle_playground.labs.shared.results import forgets
+from saddle_playground.labs.shared.table import COLUMNS as SHARED
 from saddle_playground.labs.shared.table import settings
 
 from .results import Exact, Results, Sample, question_of
 from .state import NOISES, RiskState
 
-EXACT = Style("Exact", GREY, "line")
-SUBGAUSSIAN = Style("Sub-Gaussian bound", GREY, "dashed")
-MARKOV = Style("Markov bound", GREY, "dotted")
+EXACT = Style("Exact", GREY, "line", "Worked out from the method's matrices, with no sampling.")
+SUBGAUSSIAN = Style(
+    "Sub-Gaussian bound", GREY, "dashed", "A guarantee for noise whose tails are no heavier than Gaussian."
+)
+MARKOV = Style(
+    "Markov bound", GREY, "dotted", "A guarantee that needs nothing but the variance of the noise."
+)
+KEY = {"Quantile": "quantile", "CVaR": "CVaR"}
 FEW_RUNS = 10
 """With fewer runs than this beyond the quantile, the measured figures are rough."""
 FORGOTTEN = 0.02
@@ -28,7 +35,7 @@ COLUMNS = {
     "Quantile": "With probability p, a run is within this distance.",
     "CVaR": "The mean distance of the runs that fall beyond the quantile.",
     "EVaR": "The tightest Chernoff bound on the quantile. A sample tends to understate it.",
-    "In words": "",
+    "In words": "What the row says.",
 }
 
 
@@ -86,11 +93,19 @@ def risk_table(state: RiskState, exact: Exact, sample: Sample | None) -> Table:
             words[risk.markov_bound < risk.subgaussian_bound] = guaranteed
     rows = [
         (EXACT, [*figures, "The exact tail needs Gaussian noise" if inexact else guaranteed]),
-        (Style("Measured", exact.style.colour, exact.style.marker), measured),
+        (replace(exact.style, label="Measured", help="From the simulated runs."), measured),
         (SUBGAUSSIAN, [*subgaussian, words[0]]),
         (MARKOV, [*markov[:3], NONE, words[1]]),
     ]
-    return Table("Risk", COLUMNS, rows, first_heading="Distance", note=_note(state, exact, sample))
+    return Table(
+        "Risk",
+        COLUMNS,
+        rows,
+        first_heading="Distance",
+        note=_note(state, exact, sample),
+        extra=["EVaR"],
+        key=KEY,
+    )
 
 
 def _noises_table(state: RiskState, results: Results) -> Table:
@@ -100,7 +115,7 @@ def _noises_table(state: RiskState, results: Results) -> Table:
         "Quantile": "Measured: this fraction p of the runs is within it.",
         "CVaR": "Measured: the mean distance of the rest.",
         "Bound": "The tightest bound on both that holds for this noise.",
-        "In words": "",
+        "In words": "What the row says.",
     }
     rows = []
     for distribution, sample in results.samples.items():
@@ -111,16 +126,18 @@ def _noises_table(state: RiskState, results: Results) -> Table:
         cells = [number(risk.rms), number(sample.risk.rms), *_tail(state, sample)[:2], number(risk.bound)]
         rows.append((sample.style, [*cells, words if results.exact.linear else "The step is not linear"]))
     note = _note(state, results.exact, sample)
-    return Table("Noises", columns, rows, first_heading="Noise", note=f"{note} {_about(state, sample)}.")
+    return Table(
+        "Noises", columns, rows, first_heading="Noise", key=KEY, note=f"{note} {_about(state, sample)}."
+    )
 
 
 def design_styles(exact: Exact) -> tuple[Style, Style, Style]:
     """Of the present parameters, the safest, and the fast end of the frontier."""
     colour = exact.style.colour
     return (
-        Style("Now", GREY, "circle"),
-        Style("Least risk", colour, "star"),
-        Style("Fast end", colour, "diamond"),
+        Style("Now", GREY, "circle", "The method as the sliders set it."),
+        Style("Least risk", colour, "star", "The setting with the least risk at step k."),
+        Style("Fast end", colour, "diamond", "The fastest setting on the curve."),
     )
 
 
@@ -131,11 +148,11 @@ def risk_name(state: RiskState) -> str:
 def _design_table(state: RiskState, results: Results) -> Table:
     name, designs, now = risk_name(state), results.designs, results.now
     columns = {
-        "Parameters": "",
-        "Rate ρ": "Lower is faster.",
+        "Parameters": "η is the stepsize and θ the momentum.",
+        "Rate ρ": SHARED["Rate ρ"],
         f"{name} at step k": "The mean distance of the runs beyond the quantile, when the budget is spent.",
         f"Long-run {name}": "The same, once the start is forgotten.",
-        "In words": "",
+        "In words": "What the row says.",
     }
     styles = design_styles(results.exact)
     if isinstance(designs, se.Tradeoff) and now:
@@ -148,7 +165,14 @@ def _design_table(state: RiskState, results: Results) -> Table:
         words = f"No design: {designs}"
         rows = [_design_row(now, words) if now else [NONE, *[Status.NOT_EXACT] * 3, words]]
     note = _note(state, results.exact, None)
-    return Table("Designs", columns, list(zip(styles, rows, strict=False)), first_heading="Choice", note=note)
+    return Table(
+        "Designs",
+        columns,
+        list(zip(styles, rows, strict=False)),
+        first_heading="Choice",
+        key={"Rate ρ": "ρ", f"{name} at step k": "risk"},
+        note=note,
+    )
 
 
 def _design_row(each: se.Candidate, words: str) -> list[str]:

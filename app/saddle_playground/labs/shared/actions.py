@@ -1,6 +1,5 @@
 """Buttons and pointer moves that several labs offer."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -15,11 +14,6 @@ from .matrix_state import MatrixState
 NEW_NOISE: Action[Any] = Action(
     label="New noise", help="The next seed.", run=lambda state: Outcome(values={"seed": state.seed + 1})
 )
-
-
-def round_to_view(coordinate: float, other: float) -> float:
-    """No more digits than a pointer can mean."""
-    return round(coordinate, 2 - int(math.log10(max(abs(coordinate), abs(other), 1))))
 
 
 def race_this(registry: Registry, state: MatrixState, method: se.Method) -> Outcome:

@@ -46,6 +46,14 @@ class ExactRun:
         )
 
     @property
+    def steps_to_arrive(self) -> float:
+        """About how many take a converging run to its floor or, with none, a thousand times closer."""
+        start = float(np.linalg.norm(self.run.start))
+        if not (self.converges and start and self.analysis.rho):
+            return 0
+        return float(np.log(self.floor / start or 1e-3) / np.log(self.analysis.rho))
+
+    @property
     def settled(self) -> bool:
         return self.converges and abs(self.run.expected_measured - self.floor) <= SETTLED * self.floor
 

@@ -12,6 +12,7 @@ MOMENTUM = se.SAPD.parameters()["momentum"]
 
 STEPSIZE_LIMITS = (1e-9, 1e6)
 
+MOST_STEPS = 5000
 START_LIMITS = (-1e6, 1e6)
 
 TARGET_RATE = Number(
@@ -98,7 +99,7 @@ class GameState(State):
         Number(
             label="Steps",
             slider=(10, 2000),
-            limits=(1, 5000),
+            limits=(1, MOST_STEPS),
             log=True,
             whole=True,
             help="Iterations per run.",

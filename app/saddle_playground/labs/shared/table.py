@@ -8,13 +8,14 @@ from .results import ExactRun
 
 EDGE_ERROR = 1e-3
 COLUMNS = {
-    "Rate ρ": "Without noise, the distance shrinks by this factor per iteration. Lower is faster.",
+    "Rate ρ": "Without noise, the distance shrinks by this factor at each step. Lower is faster.",
     "ρ per gradient": "The same factor per gradient used. Extragradient uses two per iteration.",
-    "Robustness J": "How much the method amplifies noise. Lower is quieter.",
+    "Robustness J": "How much the method amplifies noise. A lower J is better: the run ends up closer.",
     "Floor σJ": "The root-mean-square distance at which a noisy run ends up hovering.",
     "Measured": "This run's root-mean-square distance over its last half.",
-    "Expected (usual range)": "The exact value for that window, and where nine seeds in ten fall.",
-    "Verdict": "",
+    "Usual range": "Where Measured falls for nine draws of the noise in ten.",
+    "Expected": "The exact root mean square of Measured, over all draws of the noise.",
+    "Verdict": "What becomes of the method with these settings.",
 }
 
 

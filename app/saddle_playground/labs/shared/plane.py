@@ -1,0 +1,129 @@
+"""What every plane has: its view, paths with their names, and a field of arrows."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import saddle_engine as se
+from saddle_engine import Array
+from saddle_playground.framework.fields import Zoom
+from saddle_playground.framework.frame import Patch, Picture, columns, marks, span
+from saddle_playground.framework.lab import Values
+from saddle_playground.framework.styles import Style
+
+ZOOM = Zoom(label="Zoom", help="The plane's view: paths, floor, or its centre and half its width.")
+FITS = {"paths": "Fit the paths"}
+CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 49)) for f in (np.cos, np.sin)])
+OFF_SCREEN = 30
+"""Lines stop this many views away. Further out they only cost time, and cross the view as clutter."""
+NAMED_WITHIN = 60
+"""A path is named on one of its first so many points."""
+
+
+class View(NamedTuple):
+    x: float
+    y: float
+    reach: float
+    """Half its width."""
+
+    @classmethod
+    def of(
+        cls, zoom: str | tuple[float, ...], usual: float, paths: Iterable[Array], floor: float = 0
+    ) -> "View":
+        """`usual` is the reach round 0 without a zoom, and `floor` the reach of the noise floor."""
+        if not isinstance(zoom, str):
+            return cls(*zoom)
+        if zoom == "floor" and floor:
+            return cls(0, 0, _coarsely(1.2 * floor))
+        return cls.round(np.vstack([np.zeros(2), *paths])) if zoom == "paths" else cls(0, 0, usual)
+
+    @classmethod
+    def round(cls, points: Array, room: float = 1.15) -> "View":
+        """It moves in coarse steps, because a new range slows a drag."""
+        points = points[np.abs(points).max(axis=1) < 1e15]
+        low, high = points.min(axis=0), points.max(axis=0)
+        reach = _coarsely(max(room * (high - low).max() / 2, 1e-4 * np.abs(points).max()) or 1)
+        x, y = np.round((low + high) / 2 / reach * 8) * reach / 8
+        return cls(float(x), float(y), reach)
+
+    @property
+    def centre(self) -> Array:
+        return np.array([self.x, self.y])
+
+    def ranges(self) -> Picture:
+        x, y, reach = self
+        return {"x_range": span(x - reach, x + reach), "y_range": span(y - reach, y + reach)}
+
+    def ticks(self, count: int) -> Array:
+        """A row of x and a row of y, from edge to edge."""
+        return self.centre[:, None] + np.linspace(-self.reach, self.reach, count)
+
+    def near(self, path: Array) -> Array:
+        """A path, broken where it is far out of view. The first step out keeps its direction."""
+        distance = np.hypot(*(offsets := path - self.centre).T)
+        gone = ~(distance <= OFF_SCREEN * self.reach)
+        if not gone.any():
+            return path
+        scale = np.minimum(1, OFF_SCREEN * self.reach / np.maximum(distance, self.reach))
+        path = self.centre + np.where(np.isfinite(offsets), offsets, np.nan) * scale[:, None]
+        path[1:][gone[1:] & gone[:-1]] = np.nan
+        return path
+
+
+def _coarsely(reach: float) -> float:
+    return 2 ** (math.ceil(4 * math.log2(max(reach, 1e-12))) / 4)
+
+
+def enclosing(size: float, least: float) -> float:
+    """`least`, doubled until it is at least `size`. Ranges move in such steps."""
+    return float(least * 2 ** np.ceil(np.log2(max(size / least, 1))))
+
+
+def pointed_at(state: Any, x: float, y: float, names: tuple[str, str] = ("x0", "y0")) -> Values:
+    """A point of the plane, with no more digits than a pointer can mean."""
+    size = max(abs(x), abs(y), 1e-12 if state.zoom else 1)
+    digits = (5 if state.zoom else 2) - math.floor(math.log10(size))
+    return {name: round(value, digits) for name, value in zip(names, (x, y), strict=True)}
+
+
+def field(problem: se.Problem, view: View, *, capped: bool = False) -> Patch:
+    """Arrows along −F, as one broken line: a single stroke is the cheapest thing to draw.
+
+    With `capped`, none is longer than the median one, for a field whose steep parts would dwarf the rest.
+    """
+    x, y = (axis.reshape(1, -1) for axis in np.meshgrid(*view.ticks(25)[:, 1::2]))
+    oracle = se.Oracle(problem)
+    flow = (-oracle.grad_x(x, y) + 1j * oracle.grad_y(x, y))[0]
+    strength = np.sqrt(np.fmin(np.abs(flow) / ((np.median if capped else np.max)(np.abs(flow)) or 1), 1))
+    shape = np.array([-0.5, 0.5, 0.2 + 0.17j, 0.5, 0.2 - 0.17j, np.nan])
+    arrows = 0.09 * view.reach * strength * np.exp(1j * np.angle(flow))
+    outline = ((x + 1j * y).T + arrows[:, None] * shape).ravel()
+    return columns(x=outline.real, y=outline.imag)
+
+
+def names(paths: Sequence[tuple[Style, Array]], view: View) -> Patch:
+    """Each path's name, on the side of it and at the step where it is clearest of all else."""
+    scaled = [((path[: 2 * NAMED_WITHIN] - view.centre) / view.reach) @ [1, 1j] for _, path in paths]
+    taken, placed, steps = [each[np.isfinite(each)] for each in scaled], [], []
+    taken += [each[0] + 0.08j + np.linspace(-0.1, 0.1, 5) for each in scaled[:1]]  # the word over the start
+    for index, ((style, _), path) in enumerate(zip(paths, scaled, strict=True)):
+        width = 0.024 * len(style.label)
+        along = np.diff(path := path[:NAMED_WITHIN])
+        normal = np.outer([1j, -1j], np.exp(1j * np.angle(along)))
+        places = path[1:] + (width + 0.03) * normal.real + 0.07j * normal.imag
+        gaps = places[..., None] - np.concatenate(taken)
+        apart = np.hypot(np.maximum(abs(gaps.real) - width, 0), gaps.imag)
+        ends = np.cumsum([len(each) for each in taken])
+        own = slice(ends[index] - len(taken[index]), ends[index])
+        apart[..., own] *= 3  # a name may be near its own path, but must not be taken for another's
+        inside = (abs(places.real) < 0.98 - width) & (abs(places.imag) < 0.8) & (along != 0)
+        clearance = np.where(inside, np.minimum(apart.min(axis=-1, initial=1), 0.15), 0)
+        if clearance.any():
+            step, side = np.unravel_index(clearance.T.argmax(), clearance.T.shape)
+            place = places[side, step]
+            taken.append(place + np.linspace(-width, width, 5))
+            placed.append((style, view.x + view.reach * place.real, view.y + view.reach * place.imag))
+            steps.append(step + 1)
+    return marks(placed, text=[style.label for style, *_ in placed], at=np.array(steps))

@@ -1,0 +1,114 @@
+"""One step taken apart, from the calls that a method makes of its oracle. So any method has an anatomy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .core.arguments import Array, finite_array, finite_number, whole_number
+from .core.method import Method
+from .core.noise import sampler
+from .core.oracle import Noise, Oracle, Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    point: Array
+    F: Array
+    """As the method saw it, noise and all. NaN in a block that it did not ask for here."""
+    of_phi: bool
+    """Whether f and g were left out, for the prox to take."""
+
+
+@dataclass(frozen=True, eq=False)
+class Anatomy:
+    before: Array
+    after: Array
+    evaluations: tuple[Evaluation, ...]
+    stepsizes: Array
+    """For each coordinate."""
+    remembers: bool
+    """Whether the step had memory to draw on."""
+
+    @property
+    def used(self) -> Array:
+        """F, with each block as it was last evaluated."""
+        used = np.zeros_like(self.before)
+        for each in self.evaluations:
+            used = np.where(np.isnan(each.F), used, each.F)
+        return used
+
+    @property
+    def remainder(self) -> Array:
+        """The part of the step that is not −ηF: what momentum, a prox or a projection adds."""
+        move = self.after - self.before
+        rest = move + self.stepsizes * self.used
+        return rest * (np.abs(rest) > 1e-12 * np.abs([self.before, move]).max())
+
+
+class _Recorder(Oracle):
+    def __init__(self, problem: Problem, noise: Noise | None) -> None:
+        super().__init__(problem, noise)
+        self.calls: list[Evaluation] | None = None
+
+    def grad_x(self, x: Array, y: Array) -> Array:
+        return self._record(super().grad_x, x, y, block=0, of_phi=False)
+
+    def grad_y(self, x: Array, y: Array) -> Array:
+        return self._record(super().grad_y, x, y, block=1, of_phi=False)
+
+    def phi_grad_x(self, x: Array, y: Array) -> Array:
+        return self._record(super().phi_grad_x, x, y, block=0, of_phi=True)
+
+    def phi_grad_y(self, x: Array, y: Array) -> Array:
+        return self._record(super().phi_grad_y, x, y, block=1, of_phi=True)
+
+    def _record(
+        self, evaluate: Callable[[Array, Array], Array], x: Array, y: Array, block: int, of_phi: bool
+    ) -> Array:
+        calls, self.calls = self.calls, None  # one gradient is made from another, and counts once
+        gradient, self.calls = evaluate(x, y), calls
+        if calls is not None:
+            point, F = np.append(x, y), np.full(len(x) + len(y), np.nan)
+            part = slice(len(x), None) if block else slice(len(x))
+            if calls and (calls[-1].point == point).all() and np.isnan(calls[-1].F[part]).all():
+                F = calls.pop().F
+            F[part] = -gradient if block else gradient
+            calls.append(Evaluation(point, F, of_phi))
+        return gradient
+
+
+def dissect(
+    problem: Problem, method: Method, *, start: ArrayLike, step: int, noise: float = 0.0, seed: int = 0
+) -> Anatomy:
+    """The step that leads to iterate number `step` of the run that `simulate` gives."""
+    draw, noise = sampler(whole_number("seed", seed), method), finite_number("noise", noise, minimum=0)
+    oracle = _Recorder(problem, (lambda size: noise * draw((size,))) if noise else None)
+    state: Any = (*np.split(finite_array("start", start), problem.sizes[:1]), None)
+    with np.errstate(all="ignore"):
+        for _ in range(whole_number("step", step, minimum=1) - 1):
+            state = method.step(oracle, *state)
+        before, remembers, oracle.calls = np.append(*state[:2]), state[2] is not None, []
+        after = np.append(*method.step(oracle, *state)[:2])
+    primal = method.settings.get("stepsize", 1.0)
+    stepsizes = np.repeat([primal, method.settings.get("dual_stepsize", primal)], problem.sizes)
+    return Anatomy(before, after, tuple(oracle.calls), stepsizes, remembers)
+
+
+def flow(problem: Problem, *, start: ArrayLike, duration: float, steps: int = 100) -> Array:
+    """The path of z′ = −F(z), which steps follow as they shrink. By the classical Runge-Kutta rule."""
+    oracle, n, h = Oracle(problem), problem.sizes[0], duration / whole_number("steps", steps, minimum=1)
+
+    def velocity(z: Array) -> Array:
+        return np.append(-oracle.grad_x(z[:n], z[n:]), oracle.grad_y(z[:n], z[n:]))
+
+    path = [finite_array("start", start)]
+    with np.errstate(all="ignore"):
+        for _ in range(steps):
+            first = velocity(z := path[-1])
+            second = velocity(z + h / 2 * first)
+            third = velocity(z + h / 2 * second)
+            path.append(z + h / 6 * (first + 2 * second + 2 * third + velocity(z + h * third)))
+    return np.array(path)
