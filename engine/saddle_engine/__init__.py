@@ -19,6 +19,7 @@ from .tuning.sweeps import Sweep, fastest, sweep
 if TYPE_CHECKING:
     from . import descent, learning
     from .descent import projective_descent
+    from .dissection import Anatomy, dissect, flow
     from .games.formula.equilibria import Equilibrium, Kind
     from .games.formula.formula import Formula
     from .games.formula.game import FormulaGame
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from .games.matrix import MatrixGame
     from .outcomes.basins import Basins, BasinsProgress, basins
     from .outcomes.verdicts import verdict
-    from .dissection import Anatomy, dissect, flow
     from .risk.design import (
         Candidate,
         Tradeoff,
@@ -42,115 +42,69 @@ if TYPE_CHECKING:
     from .tuning.landscape import Landscape
     from .tuning.planning import ParameterMap, Plan, Setting, Window, plan_for
 
+# What the race does not need loads on first use: the command line and the static site wait for every module.
+_LATER = {
+    "descent": "projective_descent",
+    "games.formula.equilibria": "Equilibrium Kind",
+    "games.formula.formula": "Formula",
+    "games.formula.game": "FormulaGame",
+    "games.formula.tokens": "FormulaError",
+    "games.matrix": "MatrixGame",
+    "outcomes.basins": "Basins BasinsProgress basins",
+    "outcomes.verdicts": "verdict",
+    "dissection": "Anatomy dissect flow",
+    "risk.design": "Candidate Tradeoff least_risk planned_risk_frontier risk_frontier weigh_tradeoff",
+    "risk.ensembles": "Ensemble affordable_runs risk_over_time simulate_ensemble",
+    "risk.measures": "MeasuredRisk Question TailRisk measured_risk tail_risk",
+    "tuning.certificate": "Certificate best_certified_rate certified_sapd certify",
+    "tuning.design": "NEVER_CONVERGES Frontier OutOfReach design frontier rounded_up",
+    "tuning.landscape": "Landscape",
+    "tuning.planning": "ParameterMap Plan Setting Window plan_for",
+}
+_HOMES = {name: module for module, names in _LATER.items() for name in names.split()}
+_PACKAGES = ("descent", "learning")
 __all__ = [
     "GDA",
     "METHODS",
-    "NEVER_CONVERGES",
     "SAPD",
     "STEPSIZE",
     "AlternatingGDA",
     "Analysis",
-    "Anatomy",
     "Array",
-    "Basins",
-    "BasinsProgress",
-    "Candidate",
-    "Certificate",
-    "Ensemble",
-    "Equilibrium",
     "Extragradient",
-    "Formula",
-    "FormulaError",
-    "FormulaGame",
-    "Frontier",
     "Job",
-    "Kind",
-    "Landscape",
     "LinearProblem",
-    "MatrixGame",
-    "MeasuredRisk",
     "Method",
     "NotExact",
     "OptimisticGDA",
     "Oracle",
-    "OutOfReach",
     "Parameter",
-    "ParameterMap",
-    "Plan",
     "Problem",
     "Progress",
     "QuadraticGame",
-    "Question",
     "Run",
-    "Setting",
     "Status",
     "Sweep",
-    "TailRisk",
-    "Tradeoff",
-    "Window",
     "Work",
-    "affordable_runs",
     "analyze",
-    "basins",
-    "best_certified_rate",
-    "certified_sapd",
-    "certify",
-    "descent",
-    "design",
-    "dissect",
     "fastest",
     "finish",
-    "flow",
-    "frontier",
     "iterate",
     "last_of",
-    "learning",
-    "least_risk",
-    "measured_risk",
     "parameter",
-    "plan_for",
-    "planned_risk_frontier",
-    "projective_descent",
-    "risk_frontier",
-    "risk_over_time",
-    "rounded_up",
     "simulate",
-    "simulate_ensemble",
     "sweep",
-    "tail_risk",
     "titled",
-    "verdict",
-    "weigh_tradeoff",
 ]
-
-# What the race does not need loads on first use: the command line and the static site wait for every module.
-_LATER = (
-    "dissection",
-    "tuning.landscape",
-    "tuning.design",
-    "tuning.certificate",
-    "tuning.planning",
-    "risk.measures",
-    "risk.design",
-    "risk.ensembles",
-    "games.matrix",
-    "games.formula.tokens",
-    "games.formula.equilibria",
-    "games.formula.game",
-    "outcomes.verdicts",
-    "outcomes.basins",
-    "descent",
-    "learning",
-)
+__all__ += [*_HOMES, *_PACKAGES]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if name in _LATER:
+    if name in _PACKAGES:
         return importlib.import_module(f".{name}", __name__)
-    modules = (importlib.import_module(f".{module}", __name__) for module in _LATER)
-    globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
     return globals()[name]
 
 

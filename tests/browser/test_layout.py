@@ -11,7 +11,7 @@ from saddle_playground.labs.catalogue import LABS
 SMALL_PHONE = PHONE | {"viewport": {"width": 390, "height": 720}}
 VIEW = "[...Bokeh.index].find(view => box.contains(view.el))"
 FRAME = f"box => ['width', 'height'].map(side => {VIEW}.frame.bbox[side])"
-CUT_OFF = """root => [...root.querySelectorAll('.scroller, input[type=text], .name, .filename, figcaption, main')]
+CUT_OFF = """root => [...root.querySelectorAll('.scroller, [type=text], .name, .filename, figcaption, main')]
   .filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.ariaLabel ?? each.textContent)"""
 
 

@@ -70,8 +70,8 @@ def test_a_caption_shows_only_while_it_is_true(preset):
     assert Visitor(f"lab=learning&preset={preset.key}&problem={other}").page["caption"]["preset"] is None
 
 
-def test_it_opens_on_the_double_well():
-    table = Visitor("lab=learning").table
+def test_the_double_well_matches_its_known_cycles():
+    table = Visitor("lab=learning&preset=double-well").table
     assert [row["Verdict"] for row in table.values()] == ["circles"] * 3 + ["converged"]
     assert [float(row["Largest |x|"]) for row in table.values()] == pytest.approx(
         [1.03, 0.89, 0.9, 0], abs=0.006

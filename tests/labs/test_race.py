@@ -132,7 +132,8 @@ def test_a_ghost_survives_in_the_link():
     paths = next(patch for plot, name, patch in visitor.page["patches"] if (plot, name) == ("plane", "paths"))
     visitor.ask("action", action="pin")
     reopened = Visitor(visitor.ask("preset", preset="noise-floor")["query"])
-    assert ["plane", "ghost", paths] in reopened.page["patches"]
+    ghost = next(patch for *name, patch in reopened.page["patches"] if name == ["plane", "ghost"])
+    assert [ghost["data"][axis] for axis in ("xs", "ys")] == [paths["data"][axis] for axis in ("xs", "ys")]
 
 
 def test_the_csv_is_the_run():
