@@ -16,7 +16,7 @@ function loadScript(bytes) {
 function showPreview(page, preview, asked) {
   for (const name of ["embed", "paused"]) if (asked.get(name) === "1") preview.values[name] = "1"
   preview.hidden.push(...(asked.get("hide")?.split(",") ?? []))
-  const differs = [...asked].some(([name, text]) => name !== "hide" && (preview.values[name] ?? text).toLowerCase() !== text)
+  const differs = [...asked].some(([name, text]) => !["hide", "theme"].includes(name) && (preview.values[name] ?? text).toLowerCase() !== text)
   page.preview(preview)
   if (differs) page.screen.dim(["table", "caption", ...page.plots.keys()])
   return differs ? "Loading Python. The faded picture is not your link's yet…" : "Loading Python, so that the sliders come alive…"
@@ -34,7 +34,9 @@ function askAgain(page) {
 // `advice` says what the host must allow, given the cause of a failure.
 export async function open(site, advice) {
   const asked = new URLSearchParams(location.search.toLowerCase())
-  const [lab, theme] = ["lab", "theme"].map(name => site.choices[name].find(each => each === asked.get(name)) ?? site.choices[name][0])
+  const dark = window.top === window && asked.get("embed") !== "1" && matchMedia("(prefers-color-scheme: dark)").matches
+  const usual = {lab: site.choices.lab[0], theme: dark ? "dark" : "light"}
+  const [lab, theme] = ["lab", "theme"].map(name => site.choices[name].find(each => each === asked.get(name)) ?? usual[name])
   const downloads = Promise.all(["bokeh", `preview-${lab}-${theme}`].map(name => fetchPack(site.packs[name])))
 
   let [news, text] = [{}, null]
