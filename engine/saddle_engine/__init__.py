@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from .core.arguments import Array
 from .core.method import STEPSIZE, Method, Parameter, parameter
-from .core.oracle import Oracle, Problem
+from .core.oracle import Oracle, Problem, Unsuited
 from .core.status import Status
 from .core.work import Job, Progress, Work, finish, last_of, titled
 from .exact.analysis import Analysis, analyze
-from .exact.linearity import NotExact
+from .exact.linearity import Behaviour, NotExact, behaviour
 from .games.linear import LinearProblem
 from .games.quadratic import QuadraticGame
-from .methods.steps import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA
-from .simulation import Run, iterate, simulate
+from .methods.steps import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA, ProximalPoint
+from .methods.wrappers import Averaged, Decaying, Staged, TwoTimescales, Wrapper, without_average
+from .simulation import Run, iterate, simulate, sits_out
 from .tuning.sweeps import Sweep, fastest, sweep
 
 if TYPE_CHECKING:
@@ -71,6 +72,9 @@ __all__ = [
     "AlternatingGDA",
     "Analysis",
     "Array",
+    "Averaged",
+    "Behaviour",
+    "Decaying",
     "Extragradient",
     "Job",
     "LinearProblem",
@@ -81,20 +85,28 @@ __all__ = [
     "Parameter",
     "Problem",
     "Progress",
+    "ProximalPoint",
     "QuadraticGame",
     "Run",
+    "Staged",
     "Status",
     "Sweep",
+    "TwoTimescales",
+    "Unsuited",
     "Work",
+    "Wrapper",
     "analyze",
+    "behaviour",
     "fastest",
     "finish",
     "iterate",
     "last_of",
     "parameter",
     "simulate",
+    "sits_out",
     "sweep",
     "titled",
+    "without_average",
 ]
 __all__ += [*_HOMES, *_PACKAGES]
 

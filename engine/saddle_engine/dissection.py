@@ -11,6 +11,8 @@ from .core.arguments import Array, finite_array, finite_number, whole_number
 from .core.method import Method
 from .core.noise import sampler
 from .core.oracle import Noise, Oracle, Problem
+from .exact.trees import leaves
+from .methods.wrappers import without_average
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ class Anatomy:
     stepsizes: Array
     """For each coordinate."""
     remembers: bool
-    """Whether the step had memory to draw on."""
+    """Whether the step had vectors in its memory to draw on."""
 
     @property
     def used(self) -> Array:
@@ -65,6 +67,13 @@ class _Recorder(Oracle):
     def phi_grad_y(self, x: Array, y: Array) -> Array:
         return self._record(super().phi_grad_y, x, y, block=1, of_phi=True)
 
+    def resolvent(self, x: Array, y: Array, stepsize: Any, dual_stepsize: Any) -> tuple[Array, Array]:
+        new_x, new_y = super().resolvent(x, y, stepsize, dual_stepsize)
+        if self.calls is not None:
+            F = np.append((x - new_x) / stepsize, (y - new_y) / dual_stepsize)
+            self.calls.append(Evaluation(np.append(new_x, new_y), F, of_phi=False))
+        return new_x, new_y
+
     def _record(
         self, evaluate: Callable[[Array, Array], Array], x: Array, y: Array, block: int, of_phi: bool
     ) -> Array:
@@ -83,17 +92,20 @@ class _Recorder(Oracle):
 def dissect(
     problem: Problem, method: Method, *, start: ArrayLike, step: int, noise: float = 0.0, seed: int = 0
 ) -> Anatomy:
-    """The step that leads to iterate number `step` of the run that `simulate` gives."""
+    """The step that leads to iterate number `step` of the run that `simulate` gives.
+
+    An average takes no step of its own, so for one it is the step of the iterate that is averaged.
+    """
+    method = without_average(method)
     draw, noise = sampler(whole_number("seed", seed), method), finite_number("noise", noise, minimum=0)
     oracle = _Recorder(problem, (lambda size: noise * draw((size,))) if noise else None)
     state: Any = (*np.split(finite_array("start", start), problem.sizes[:1]), None)
     with np.errstate(all="ignore"):
         for _ in range(whole_number("step", step, minimum=1) - 1):
             state = method.step(oracle, *state)
-        before, remembers, oracle.calls = np.append(*state[:2]), state[2] is not None, []
+        before, remembers, oracle.calls = np.append(*state[:2]), any(map(np.ndim, leaves(state[2]))), []
         after = np.append(*method.step(oracle, *state)[:2])
-    primal = method.settings.get("stepsize", 1.0)
-    stepsizes = np.repeat([primal, method.settings.get("dual_stepsize", primal)], problem.sizes)
+    stepsizes = np.repeat(method.stepsizes_at(step - 1), problem.sizes)
     return Anatomy(before, after, tuple(oracle.calls), stepsizes, remembers)
 
 

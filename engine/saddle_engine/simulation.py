@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count, islice
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +15,7 @@ from numpy.typing import ArrayLike
 from .core.arguments import Array, finite_array, finite_number, require_instance, whole_number
 from .core.method import Method
 from .core.noise import Draw, sampler
-from .core.oracle import NumberOracle, Oracle, Problem
+from .core.oracle import NumberOracle, Oracle, Problem, Unsuited
 from .core.status import overflowed
 from .exact.linearity import is_linear, pieces
 from .exact.probing import LinearStep, probe
@@ -21,7 +23,6 @@ from .exact.proof import family_of, is_proved
 from .exact.propagation import mark_overflow, mean_squares, noisy_paths, window_variance
 from .exact.systems import first_step, later_step
 from .games.linear import LinearProblem
-from .methods.steps import METHODS
 
 MOST_DISTANCES = 2 * 10**8
 MOST_PATH_ENTRIES = 4 * 10**6
@@ -29,6 +30,7 @@ MOST_PATH_ENTRIES = 4 * 10**6
 MOST_DOUBLED_COORDINATES = 32
 """Runs × size of z. Past it, stepping all runs together is faster than doubling."""
 NORMAL_95TH_PERCENTILE = 1.6448536269514722
+TRIAL_STEPS = 5
 
 Game = TypeVar("Game", bound=Problem)
 
@@ -225,19 +227,61 @@ def paths_from(
     paths, gradients = np.empty((steps + 1, *starts.shape)), np.empty(steps + 1)
     with np.errstate(all="ignore"):
         starts = np.vstack([game.encode(starts[:n]), game.encode(starts[n:])])
-        if runs == 1 and game.takes_numbers and type(method) in METHODS:
-            errors = chain.from_iterable(noise * draw((512,)) for _ in count())
-            oracle = NumberOracle(game, (lambda _: next(errors)) if noise else None)
-            points = islice(iterate(oracle, method, *starts[:, 0]), steps + 1)
-            paths[:, 0, 0], paths[:, 1, 0], gradients[:] = zip(
-                *[(*z, oracle.gradients) for z in points], strict=True
-            )
+        if runs == 1:
+            rows = single_run(game, method, starts[:, 0], steps, noise, draw)
+            gradients, paths = rows[:, 0], rows[:, 1:, None]
         else:
             for k, state in enumerate(islice(ensemble(game, method, starts, runs, noise, draw), steps + 1)):
                 paths[k, :n], paths[k, n:], gradients[k] = state
         for block in np.split(paths.swapaxes(0, 1), [n]):
             block[...] = game.decode(block)
     return paths, gradients
+
+
+def single_run(
+    game: Problem,
+    method: Method,
+    start: Array,
+    steps: int,
+    noise: float,
+    draw: Draw,
+    budget: float = math.inf,
+) -> Array:
+    """A row for each iterate, until the steps or the budget of gradients run out: those used, x and y.
+
+    Numbers are several times as fast as arrays of one. Any step gets them that does the same with both.
+    """
+
+    def visited(oracle: Oracle, x: Any, y: Any) -> Iterator[tuple[float, Any, Any]]:
+        for z in islice(iterate(oracle, method, x, y), steps + 1):
+            yield oracle.gradients, *z
+            if oracle.gradients >= budget:
+                return
+
+    again = deepcopy(draw) if noise else draw
+    oracle = Oracle(game, (lambda size: noise * draw((size,))) if noise else None)
+    points = visited(oracle, *np.split(start.copy(), game.sizes[:1]))
+    rows = ([used, *x.tolist(), *y.tolist()] for used, x, y in points)
+    trial = list(islice(rows, TRIAL_STEPS + 1))
+    if game.sizes == (1, 1):
+        with suppress(Exception):  # the step needs arrays, or has a mistake that it will repeat on them
+            errors = chain.from_iterable((noise * again((512,))).tolist() for _ in count())
+            quick = NumberOracle(game, (lambda _: next(errors)) if noise else None)
+            found = np.array(list(visited(quick, *map(game.number, start))), float)
+            if np.allclose(found[: len(trial)], trial, rtol=1e-12, atol=0, equal_nan=True):
+                return found
+    return np.array([*trial, *rows])
+
+
+def sits_out(game: Problem, method: Method) -> str:
+    """Why the method cannot run on this problem, or "" if it can. It finds out by taking a step."""
+    x, y = map(game.encode, np.split(game.starting_point(None), game.sizes[:1]))
+    try:
+        with np.errstate(all="ignore"):
+            method.step(Oracle(game), x, y, None)
+    except Unsuited as reason:
+        return str(reason)
+    return ""
 
 
 def ensemble(
@@ -270,7 +314,7 @@ def squared_distance(game: LinearProblem, x: Array, y: Array) -> Array:
 
 def keeps_runs_apart(game: Problem, method: Method) -> bool:
     """Whether runs can be stepped together. One that takes `np.linalg.norm` of all of them cannot."""
-    if is_proved(method, game.sizes):
+    if is_proved(method, game.sizes, counting=True):
         return True
     if family_of(method).surroundings.unrepeatable:
         return False  # one toss of its coin would serve every run

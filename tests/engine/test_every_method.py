@@ -14,7 +14,7 @@ from saddle_playground.framework.registry import Registry
 
 SADDLE_GAME = se.QuadraticGame([[1, 0.5, -1], [0, 2, 1]], (0.6, 0.9))
 BOWL = descent.Quadratic([3, 1, 0.5])
-LINEAR = [(kind, SADDLE_GAME) for kind in se.METHODS]
+LINEAR = [(kind, SADDLE_GAME) for kind in (*se.METHODS, se.ProximalPoint)]
 LINEAR += [(kind, BOWL) for kind in (descent.GradientDescent, descent.HeavyBall, descent.Nesterov)]
 every_method = pytest.mark.parametrize(("kind", "game"), LINEAR, ids=[kind.key for kind, _ in LINEAR])
 
@@ -25,7 +25,10 @@ def descendants(kind):
 
 def test_the_table_lists_every_built_in_method():
     built_in = {kind for kind in descendants(se.Method) if kind.__module__.startswith("saddle_engine.")}
-    assert built_in == {learning.SAPDPlus, *(kind for kind, _ in LINEAR)}
+    assert built_in - {se.Wrapper, *descendants(se.Wrapper)} == {
+        learning.SAPDPlus,
+        *(kind for kind, _ in LINEAR),
+    }
 
 
 @every_method

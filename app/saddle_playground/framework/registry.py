@@ -19,6 +19,8 @@ LAB_METHODS = {"sapdplus": "SAPD+"}
 """The key and name of each method that a single lab adds."""
 MOST_OWN_METHODS = 50
 """With the built-in ones, they must not outnumber the styles."""
+PROXIMAL_STYLE = Style.numbered(se.ProximalPoint.name, 63, se.ProximalPoint.summary)
+"""The last style of all, which no other method reaches."""
 
 
 class Registry:
@@ -27,11 +29,11 @@ class Registry:
     def __init__(self, own: Sequence[type[se.Method]] = ()) -> None:
         self.own = tuple(own)
         _check(self.own)
-        self.kinds = {kind.key: kind for kind in (*se.METHODS, *own)}
+        self.kinds = {kind.key: kind for kind in (*_built_in(), *own)}
         self.styles = {
-            key: Style.of_method(kind.name, i, kind.summary)
-            for i, (key, kind) in enumerate(self.kinds.items())
-        }
+            kind.key: Style.of_method(kind.name, i, kind.summary)
+            for i, kind in enumerate((*se.METHODS, *own))
+        } | {se.ProximalPoint.key: PROXIMAL_STYLE}
         self.sliders = {
             self.field_name(kind.key, name): (f"{kind.name}: {name.replace('_', ' ')}", declared, kind.key)
             for kind in self.kinds.values()
@@ -84,10 +86,14 @@ class Registry:
         return {self.field_name(method.key, name): v for name, v in (optional | method.settings).items()}
 
 
+def _built_in() -> tuple[type[se.Method], ...]:
+    return (*se.METHODS, se.ProximalPoint)
+
+
 def _check(own: Sequence[type[se.Method]]) -> None:
     if len(own) > MOST_OWN_METHODS:
         raise ValueError(f"{len(own)} methods of your own are more than the limit of {MOST_OWN_METHODS}")
-    names = {kind.key: kind.name for kind in se.METHODS} | LAB_METHODS
+    names = {kind.key: kind.name for kind in _built_in()} | LAB_METHODS
     for kind in own:
         try_out(kind)
         if kind.key in names:

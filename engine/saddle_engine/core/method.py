@@ -1,6 +1,7 @@
 """The contract that every method keeps: declared parameters, and one step."""
 
 import dataclasses
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -15,6 +16,10 @@ Value = Any
 """A parameter's value: a number, or an array of them for a whole grid."""
 
 Step = tuple[Array, Array, Any]
+
+
+class AnyValue:
+    """Stands for every value of a parameter, in a proof."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +71,10 @@ class Method(ABC):
     def __post_init__(self) -> None:
         for name, declared in self.declarations().items():
             value = getattr(self, name)
-            if value is not None or declared.default is not None:
+            # A schedule makes a new method at every step, so the usual case must be quick.
+            if isinstance(value, float) and (declared.minimum or 0) < value < math.inf and value > 0:
+                object.__setattr__(self, name, round(value) if declared.whole else float(value))
+            elif not isinstance(value, AnyValue) and (value is not None or declared.default is not None):
                 array = finite_array(name, value, minimum=declared.minimum, positive=declared.log)
                 array = array.round().astype(int) if declared.whole else array
                 object.__setattr__(self, name, array if array.ndim else array.item())
@@ -93,6 +101,16 @@ class Method(ABC):
         """The value of each declared parameter that has one."""
         values = {name: getattr(self, name) for name in self.declarations()}
         return {name: value for name, value in values.items() if value is not None}
+
+    @property
+    def unwrapped(self) -> "Method":
+        """The method that declares the parameters: this one, unless it is a schedule or the like."""
+        return self
+
+    def stepsizes_at(self, step: int) -> tuple[Value, Value]:
+        """η and ηy in a step, counted from 0. A method with no stepsize has 1."""
+        primal = self.settings.get("stepsize", 1.0)
+        return primal, self.settings.get("dual_stepsize", primal)
 
     @cached_property
     def grid_shape(self) -> tuple[int, ...]:

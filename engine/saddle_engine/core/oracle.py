@@ -13,6 +13,10 @@ Noise = Callable[[int], Any]
 """Given a block's number of coordinates, returns the error to add to one gradient of it."""
 
 
+class Unsuited(ValueError):
+    """The problem lacks something that the method needs. `sits_out` asks without raising it."""
+
+
 class Problem(ABC):
     """min over x, max over y of L = f(x) + Φ(x, y) − g(y).
 
@@ -22,8 +26,8 @@ class Problem(ABC):
 
     sizes: tuple[int, int]
     curvature: tuple[Any, Any] = (0.0, 0.0)
-    takes_numbers = False
-    """True if x and y may each be one number and no array, which makes a single run several times faster."""
+    number: type = float
+    """What x and y are in a single run, if each is one number and the method needs no arrays."""
 
     @abstractmethod
     def phi_grad_x(self, x: Array, y: Array) -> Array: ...
@@ -48,6 +52,10 @@ class Problem(ABC):
 
     def prox_g(self, y: Array, stepsize: Any) -> Array:
         return self.project_y(y * (1 / (1 + stepsize * self.curvature[1])))
+
+    def resolvent(self, x: Array, y: Array, stepsize: Any, dual_stepsize: Any) -> tuple[Array, Array]:
+        """The z⁺ with z⁺ = z − ηF(z⁺)."""
+        raise Unsuited("each step solves z⁺ = z − ηF(z⁺), which takes a quadratic game")
 
     def starting_point(self, start: ArrayLike | None) -> Array:
         """x then y, checked. All ones by default."""
@@ -96,6 +104,11 @@ class Oracle:
         """∇ᵧΦ, for methods that take g by its prox."""
         return self._observe(self.problem.phi_grad_y(x, y))
 
+    def resolvent(self, x: Array, y: Array, stepsize: Any, dual_stepsize: Any) -> tuple[Array, Array]:
+        """The z⁺ with z⁺ = z − ηF(z⁺). It is a solve, with the noise and the count of one gradient."""
+        x, y = x - stepsize * self._observe(0 * x), y + dual_stepsize * self._observe(0 * y)
+        return self.problem.resolvent(x, y, stepsize, dual_stepsize)
+
     def _observe(self, gradient: Array) -> Array:
         if len(gradient):
             # A block is half a gradient, unless the other block is empty, as in minimisation.
@@ -107,7 +120,7 @@ class Oracle:
 
 
 class NumberOracle(Oracle):
-    """The built-in steps are plain arithmetic, and several times faster on numbers than on arrays of one."""
+    """A step that is plain arithmetic is several times faster on numbers than on arrays of one."""
 
     def _observe(self, gradient: Array) -> Array:
         self.gradients += 0.5

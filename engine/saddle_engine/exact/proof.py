@@ -1,7 +1,7 @@
 """Prove a step linear for all games and all values of its parameters, by running it on symbols.
 
 The symbols allow only sums of vectors of one block, and multiples of them. Anything else, such as a branch, a
-NumPy function or a look at the gradient count, ends the proof and leaves the step to `linearity`'s trials.
+NumPy function of a vector or a look at the gradient count, ends the proof and leaves the step to trials.
 """
 
 import dataclasses
@@ -11,9 +11,11 @@ from numbers import Real
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from ..core.method import Method
+import numpy as np
+
+from ..core.method import AnyValue, Method
 from .surroundings import Surroundings, fingerprint, surroundings
-from .trees import form, leaves
+from .trees import form, leaves, map_leaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,25 +36,38 @@ class Keyed:
 
 def family_of(method: Method) -> Family:
     """A new one once anything that the step reads has changed, as a global may in a notebook."""
-    optional, fixed = _fields(type(method))
-    key = (
-        type(method),
-        *[getattr(method, name) is None for name in optional],
-        *[fingerprint(getattr(method, name, None)) for name in fixed],
-    )
+    key = _key(method)
     family = _family(Keyed(key, method))
     now = family.surroundings.snapshot()
     return family if now == family.surroundings.at_first else _family(Keyed((key, now), method))
 
 
-def is_proved(method: Method, sizes: tuple[int, int]) -> bool:
-    """If so, it is time-invariant, treats coordinates alike, takes arrays and leaves its inputs alone."""
-    return proved_family(method, sizes) is not None
+def _key(method: Method) -> tuple[Any, ...]:
+    optional, fixed = _fields(type(method))
+    values: list[Any] = [getattr(method, name, None) for name in fixed]
+    return (
+        type(method),
+        *[getattr(method, name) is None for name in optional],
+        *[_key(value) if _is_inner(method, value) else fingerprint(value) for value in values],
+    )
+
+
+def _is_inner(method: Method, value: Any) -> bool:
+    """Whether a field holds the method that this one wraps, and whose parameters it shows as its own."""
+    return isinstance(value, Method) and value.unwrapped is method.unwrapped
+
+
+def is_proved(method: Method, sizes: tuple[int, int], *, counting: bool = False) -> bool:
+    """If so, it is linear, treats coordinates alike, takes arrays and leaves its inputs alone.
+
+    It is time-invariant too, unless `counting` allows it plain numbers in its memory.
+    """
+    return _proof(family_of(method), not sizes[0], not sizes[1], counting)
 
 
 def proved_family(method: Method, sizes: tuple[int, int]) -> Family | None:
     family = family_of(method)
-    return family if _proof(family, not sizes[0], not sizes[1]) else None
+    return family if _proof(family, not sizes[0], not sizes[1], False) else None
 
 
 @cache
@@ -68,25 +83,36 @@ def _family(keyed: Keyed) -> Family:
 
 
 @lru_cache(256)
-def _proof(family: Family, no_x: bool, no_y: bool) -> bool:
-    example, around = family.example, family.surroundings
+def _proof(family: Family, no_x: bool, no_y: bool, counting: bool) -> bool:
+    around = family.surroundings
     if around.unrepeatable:
         return False
-    method = object.__new__(type(example))
-    for name in (each.name for each in dataclasses.fields(example)):
-        value = _Number() if name in example.settings else getattr(example, name, None)
-        object.__setattr__(method, name, value)
     x, y, before = _Vector(no_x), _Vector(no_y), around.snapshot()
-    step: Any = method.step
-    oracle = _oracle(x, y)
+    step: Any = _on_symbols(family.example).step
+    oracle, count = _oracle(x, y), _Number()
+
+    def any_count(leaf: Any) -> Any:
+        return count if counting and isinstance(leaf, Real | _Number) else leaf
+
     try:
-        first = step(oracle, x, y, None)
-        later = step(oracle, *first)
+        first = map_leaves(any_count, step(oracle, x, y, None))
+        later = map_leaves(any_count, step(oracle, *first))
         pairs = list(zip(leaves(first), leaves(later), strict=True))
     except Exception:
         return False  # a real mistake will surface in the trials, on real arrays
-    repeats = form(first) == form(later) and all(a is b and isinstance(a, _Vector) for a, b in pairs)
-    return repeats and first[0] is x and first[1] is y and around.snapshot() == before
+    repeats = all(a is b and (a is count or isinstance(a, _Vector)) for a, b in pairs)
+    returns_z = first[0] is x and first[1] is y
+    return repeats and form(first) == form(later) and returns_z and around.snapshot() == before
+
+
+def _on_symbols(example: Method) -> Method:
+    method = object.__new__(type(example))
+    for name in (each.name for each in dataclasses.fields(example)):
+        value: Any = getattr(example, name, None)
+        if name in example.declarations() and value is not None:
+            value = _Number()
+        object.__setattr__(method, name, _on_symbols(value) if _is_inner(example, value) else value)
+    return method
 
 
 def _refuse(*_: Any, **__: Any) -> NoReturn:
@@ -94,21 +120,25 @@ def _refuse(*_: Any, **__: Any) -> NoReturn:
 
 
 class _Symbol:
-    __array_ufunc__ = None
+    __array_ufunc__: Any = None
     __array__ = __array_function__ = __bool__ = __eq__ = __ne__ = __hash__ = _refuse
 
     def __neg__(self) -> Any:
         return self
 
 
-class _Number(_Symbol):
-    """Any value of a parameter, or of arithmetic on parameters."""
+class _Number(_Symbol, AnyValue):
+    """Any value of a parameter or a count, or of arithmetic on them."""
 
     def _combined(self, other: Any) -> Any:
         return self if isinstance(other, _Number | Real) else NotImplemented
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _combined
     __truediv__ = __rtruediv__ = __pow__ = __rpow__ = _combined
+
+    def __array_ufunc__(self, function: np.ufunc, way: str, *inputs: Any, **options: Any) -> Any:
+        elementwise = way == "__call__" and function.nout == 1 and not (options or function.signature)
+        return self if elementwise and all(isinstance(each, _Number | Real) for each in inputs) else _refuse()
 
 
 class _Vector(_Symbol):
@@ -142,6 +172,8 @@ def _oracle(x: _Vector, y: _Vector) -> SimpleNamespace:
         phi_grad_y=gradient(y),
         prox_f=lambda point, stepsize: x + point * stepsize,
         prox_g=lambda point, stepsize: y + point * stepsize,
+        resolvent=lambda at_x, at_y, primal, dual: (x + at_x * primal, y + at_y * dual),
+        problem=SimpleNamespace(encode=lambda block: block, decode=lambda block: block),
         project_x=lambda point: x + point,
         project_y=lambda point: y + point,
     )

@@ -65,7 +65,7 @@ def surroundings(method: Method) -> Surroundings:
                 continue
             for name, read in _places(owner, names):
                 fresh.append(read())
-                if not (in_library or (owner is method and name in method.declarations())):
+                if not (in_library or (owner is method.unwrapped and name in owner.declarations())):
                     places[id(owner), name] = read
         searched = set(names)
     # NumPy loads its `random` on first use, so it may not be there to reach yet.

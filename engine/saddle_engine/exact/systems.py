@@ -55,7 +55,7 @@ def _hides_nothing(piece: Piece, method: Method) -> bool:
 @lru_cache(256)
 def _family_hides_nothing(family: Family, sizes: tuple[int, int]) -> bool:
     """A mode is hidden at all values, or where a term drops out: at 0, at 1 or at the end of a range."""
-    declared = {name: family.example.declarations()[name] for name in family.example.settings}
+    declared = {name: family.example.unwrapped.declarations()[name] for name in family.example.settings}
     corners = np.array(list(product(*map(_telling_values, declared.values()))))
     games = ScalarGames(COUPLINGS, (CURVATURES, CURVATURES), sizes)
     piece = Piece(games, len(COUPLINGS), lambda: np.empty(0))

@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..core.arguments import Array
-from ..core.oracle import Problem
+from ..core.oracle import Oracle, Problem
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,20 @@ class ScalarGames(Problem):
     def phi_grad_y(self, x: Array, y: Array) -> Array:
         return self.coupling * x if all(self.sizes) else np.zeros_like(y)
 
+    def resolvent(self, x: Array, y: Array, stepsize: Any, dual_stepsize: Any) -> tuple[Array, Array]:
+        if not all(self.sizes):
+            return self.prox_f(x, stepsize), self.prox_g(y, dual_stepsize)
+        matrix = (self.curvature[0], self.coupling), (-self.coupling, self.curvature[1])
+        return _pair_resolvent(matrix, x, y, stepsize, dual_stepsize)
+
+
+def _pair_resolvent(matrix: Any, x: Array, y: Array, primal: Any, dual: Any) -> tuple[Array, Array]:
+    """Cramer's rule for (I + ηM)z⁺ = z, with a 2×2 M."""
+    (xx, xy), (yx, yy) = matrix
+    a, b, c, d = 1 + primal * xx, primal * xy, dual * yx, 1 + dual * yy
+    determinant = a * d - b * c
+    return (d * x - b * y) / determinant, (a * y - c * x) / determinant
+
 
 class LinearProblem(Problem):
     """A problem with linear gradients and a solution at 0: the kind that has an exact ρ and J."""
@@ -70,6 +85,27 @@ class LinearProblem(Problem):
     def saddle_axes(self) -> Array | None:
         """A rotation of z whose last rows span the saddles. None if distance is measured from 0."""
         return None
+
+    @cached_property
+    def field_matrix(self) -> Array:
+        """The M of F = Mz."""
+        oracle, units = Oracle(self), np.split(np.eye(sum(self.sizes)), self.sizes[:1])
+        return np.vstack([oracle.grad_x(*units), -oracle.grad_y(*units)])
+
+    @cached_property
+    def noise_limit(self) -> float:
+        """|M⁻¹|_F. As n grows, no method ends nearer than σ/√n times this after n gradients (Cramér-Rao)."""
+        return float(np.linalg.norm(np.linalg.pinv(self.field_matrix)))
+
+    def resolvent(self, x: Array, y: Array, stepsize: Any, dual_stepsize: Any) -> tuple[Array, Array]:
+        if self.sizes == (1, 1):
+            return _pair_resolvent(self.field_matrix, x, y, stepsize, dual_stepsize)
+        stepsizes = np.repeat(np.stack(np.broadcast_arrays(stepsize, dual_stepsize), -1), self.sizes, -1)
+        inverse = np.linalg.inv(np.eye(sum(self.sizes)) + stepsizes[..., None] * self.field_matrix)
+        runs = np.broadcast_shapes(x.shape[1:], y.shape[1:])
+        z = np.concatenate([np.broadcast_to(block, (len(block), *runs)) for block in (x, y)])
+        z = np.einsum("...ij,j...->i...", inverse, z, optimize=inverse.ndim == 2)
+        return z[: len(x)], z[len(x) :]
 
     def offset(self, z: Array) -> Array:
         """From the nearest saddle, in orthonormal coordinates along the first axis."""

@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ..core.arguments import Array, finite_number, require_instance, whole_number
 from ..core.method import Method
-from ..core.noise import stream
+from ..core.noise import sampler, stream
 from ..core.oracle import Oracle
 from ..core.status import Status, ran_away
-from ..simulation import iterate
+from ..simulation import iterate, require_one_method, single_run
 from .oracles import MinibatchOracle, VarianceReducedOracle
 from .problem import LearningProblem, RowProblem
 
@@ -26,7 +25,6 @@ CONVERGED = 1e-3
 """A residual this small, in units of the first one (taken as 1 to 10), counts as converged."""
 RETURN = 0.2
 """A run has come back to a point once it misses it by this share of how far it has been since."""
-TRIAL_STEPS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +100,10 @@ def trace(
     if isinstance(problem, RowProblem):
         raise TypeError("problem has rows of data, so run it with follow")
     noise = finite_number("noise", noise, minimum=0)
+    require_one_method(method)
+    start, draw = np.concatenate(problem.start()), sampler(whole_number("seed", seed), method)
     with np.errstate(all="ignore"):
-        visited = _visited(problem, method, gradients, noise, seed)
+        visited = single_run(problem, method, start, MOST_STEPS, noise, draw, _budget(gradients))
         used, x, y = np.split(visited, [1, 1 + problem.sizes[0]], axis=1)
         sizes = np.abs(visited[:, 1:]).max(axis=1)
         lost = ran_away(sizes, sizes[0])
@@ -111,32 +111,6 @@ def trace(
     end = int(lost.argmax()) + 1 if lost.any() else len(lost)
     quiet = partial(trace, problem, method, gradients=gradients) if noise else None
     return Trace(used[:end, 0], residual[:end], x[:end], y[:end], gradients, noise > 0, quiet)
-
-
-def _visited(problem: LearningProblem, method: Method, gradients: float, noise: float, seed: int) -> Array:
-    """A row for each iterate: the gradients used, x and y.
-
-    Floats are eight times as fast as arrays of one. Any step gets them that does the same with both.
-    """
-    random = _stream(method, seed)
-    oracle = Oracle(problem, (lambda size: noise * random.standard_normal(size)) if noise else None)
-    points = _spend(oracle, method, problem.start(), gradients)
-    rows = ([oracle.gradients, *x.tolist(), *y.tolist()] for x, y in points)
-    trial = list(islice(rows, TRIAL_STEPS + 1))
-    if problem.sizes == (1, 1):
-        with suppress(Exception):  # the step needs arrays, or has a mistake that it will repeat on them
-            on_floats = _on_floats(problem, method, gradients, noise, seed)
-            if np.allclose(on_floats[: len(trial)], trial, rtol=1e-12, atol=0):
-                return on_floats
-    return np.array([*trial, *rows])
-
-
-def _on_floats(problem: LearningProblem, method: Method, gradients: float, noise: float, seed: int) -> Array:
-    random = _stream(method, seed)
-    draws = chain.from_iterable(iter(lambda: (noise * random.standard_normal(512)).tolist(), None))
-    oracle = _FloatOracle(problem, (lambda _: next(draws)) if noise else None)
-    points = _spend(oracle, method, [block.item() for block in problem.start()], gradients)
-    return np.array([(oracle.gradients, x, y) for x, y in points], float)
 
 
 def follow(
@@ -182,15 +156,13 @@ def _stream(method: Method, seed: int) -> np.random.Generator:
     return stream(whole_number("seed", seed), method)
 
 
+def _budget(gradients: float) -> float:
+    return finite_number("gradients", gradients, minimum=1) - 1e-9
+
+
 def _spend(oracle: Oracle, method: Method, start: Any, gradients: float) -> Iterator[tuple[Array, Array]]:
-    budget = finite_number("gradients", gradients, minimum=1) - 1e-9
+    budget = _budget(gradients)
     for point in islice(iterate(oracle, method, *start), MOST_STEPS + 1):
         yield point
         if oracle.gradients >= budget:
             return
-
-
-class _FloatOracle(Oracle):
-    def _observe(self, gradient: Array) -> Array:
-        self.gradients += 0.5
-        return gradient if self.noise is None else gradient + self.noise(1)

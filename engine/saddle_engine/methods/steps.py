@@ -8,10 +8,19 @@ from ..core.method import STEPSIZE, Method, Step, Value, parameter
 from ..core.oracle import Oracle
 
 
+def _optional_dual_stepsize() -> Any:
+    low, high = STEPSIZE.low, STEPSIZE.high
+    return parameter(None, low=low, high=high, log=True, symbol="ηy", help="A separate stepsize for y.")
+
+
+def _in_y(method: Any) -> Value:
+    return method.stepsize if method.dual_stepsize is None else method.dual_stepsize
+
+
 def _descend_ascend(
-    oracle: Oracle, x: Array, y: Array, stepsize: Value, grad_x: Array, grad_y: Array
+    oracle: Oracle, x: Array, y: Array, method: Any, grad_x: Array, grad_y: Array
 ) -> tuple[Array, Array]:
-    return oracle.project_x(x - stepsize * grad_x), oracle.project_y(y + stepsize * grad_y)
+    return oracle.project_x(x - method.stepsize * grad_x), oracle.project_y(y + _in_y(method) * grad_y)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,9 +29,10 @@ class GDA(Method):
     rule = "z⁺ = z − ηF(z)"
     treats_coordinates_alike = True
     stepsize: Value
+    dual_stepsize: Value = _optional_dual_stepsize()
 
     def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
-        return *_descend_ascend(oracle, x, y, self.stepsize, oracle.grad_x(x, y), oracle.grad_y(x, y)), None
+        return *_descend_ascend(oracle, x, y, self, oracle.grad_x(x, y), oracle.grad_y(x, y)), None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,11 +41,12 @@ class Extragradient(Method):
     rule = "z½ = z − ηF(z), then z⁺ = z − ηF(z½)"
     treats_coordinates_alike = True
     stepsize: Value
+    dual_stepsize: Value = _optional_dual_stepsize()
 
     def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
-        ahead = _descend_ascend(oracle, x, y, self.stepsize, oracle.grad_x(x, y), oracle.grad_y(x, y))
+        ahead = _descend_ascend(oracle, x, y, self, oracle.grad_x(x, y), oracle.grad_y(x, y))
         gradients = oracle.grad_x(*ahead), oracle.grad_y(*ahead)
-        return *_descend_ascend(oracle, x, y, self.stepsize, *gradients), None
+        return *_descend_ascend(oracle, x, y, self, *gradients), None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,12 +69,10 @@ class SAPD(Method):
         symbol="θ",
         help="How far SAPD extrapolates its gradient in y, from the last one through this one.",
     )
-    dual_stepsize: Value = parameter(
-        None, low=STEPSIZE.low, high=STEPSIZE.high, log=True, symbol="ηy", help="SAPD's own stepsize for y."
-    )
+    dual_stepsize: Value = _optional_dual_stepsize()
 
     def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
-        dual_stepsize = self.stepsize if self.dual_stepsize is None else self.dual_stepsize
+        dual_stepsize = _in_y(self)
         gradient = oracle.phi_grad_y(x, y)
         previous = gradient if memory is None else memory
         y = oracle.prox_g(
@@ -81,10 +90,11 @@ class AlternatingGDA(Method):
     key = "alternating"
     treats_coordinates_alike = True
     stepsize: Value
+    dual_stepsize: Value = _optional_dual_stepsize()
 
     def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
         x = oracle.project_x(x - self.stepsize * oracle.grad_x(x, y))
-        y = oracle.project_y(y + self.stepsize * oracle.grad_y(x, y))
+        y = oracle.project_y(y + _in_y(self) * oracle.grad_y(x, y))
         return x, y, None
 
 
@@ -98,12 +108,30 @@ class OptimisticGDA(Method):
     key = "optimistic"
     treats_coordinates_alike = True
     stepsize: Value
+    dual_stepsize: Value = _optional_dual_stepsize()
 
     def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
         gradients = oracle.grad_x(x, y), oracle.grad_y(x, y)
         previous = gradients if memory is None else memory
         predicted = (2 * now - before for now, before in zip(gradients, previous, strict=True))
-        return *_descend_ascend(oracle, x, y, self.stepsize, *predicted), gradients
+        return *_descend_ascend(oracle, x, y, self, *predicted), gradients
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProximalPoint(Method):
+    """The ideal that extragradient and optimism imitate. It needs a problem with a resolvent."""
+
+    summary = "Steps with the gradient at the point where it lands. That is a solve, counted as one gradient."
+    rule = "z⁺ = z − ηF(z⁺)"
+    name = "Proximal point"
+    key = "proximal"
+    treats_coordinates_alike = True
+    stepsize: Value
+    dual_stepsize: Value = _optional_dual_stepsize()
+
+    def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
+        return *oracle.resolvent(x, y, self.stepsize, _in_y(self)), None
 
 
 METHODS: tuple[type[Method], ...] = (GDA, Extragradient, SAPD, AlternatingGDA, OptimisticGDA)
+"""Those that need only gradients, and so run on any problem."""

@@ -42,9 +42,9 @@ class Sweep:
 def sweep(game: LinearProblem, method: Method, *, rounds: int = 2) -> Sweep:
     """ρ and J along the first parameter. Each round narrows the edges and the fastest value 24-fold."""
     require_game_and_method(game, method)
-    if not method.parameters():
+    if not method.unwrapped.parameters():
         raise ValueError(f"method {method.name} needs a parameter to be swept")
-    name, declared = next(iter(method.parameters().items()))
+    name, declared = next(iter(method.unwrapped.parameters().items()))
     unit = 1 / max(game.smoothness or 1, 1e-100)
     spacing = np.geomspace if declared.log else np.linspace
     values = unit * STEPSIZES if name == "stepsize" else spacing(declared.low, declared.high, len(STEPSIZES))
@@ -61,7 +61,7 @@ def sweep(game: LinearProblem, method: Method, *, rounds: int = 2) -> Sweep:
     rho = rates(values)
     if rho.min() >= 1 - MARGIN:
         # A narrow window may lie round the method's own value, or in a dip between two of the grid's.
-        values, rho = refined(values, rho, np.ravel(getattr(method, name)))
+        values, rho = refined(values, rho, np.ravel(method.settings[name]))
         for _ in range(DIP_ROUNDS):
             (dips,) = np.nonzero((rho[1:-1] < np.minimum(rho[:-2], rho[2:])) & (rho[1:-1] > 1 + MARGIN))
             if len(dips := dips[np.argsort(rho[dips + 1])[:MOST_DIPS]]) and rho.min() >= 1 - MARGIN:

@@ -267,6 +267,7 @@ def with_methods(registry: Registry) -> type[LearningState]:
     state = registry.extend(LearningState)
     field: Any = state.fields()["methods"]
     options = {**field.options, SAPDPlus.key: SAPDPlus.name}
+    del options["proximal"]  # no problem here has a resolvent
     chosen = tuple(key for key in options if key in (*state.methods, SAPDPlus.key))
     described = "The methods that take part. SAPD+ joins where the problem is not convex."
     return state.extended({"methods": declare(chosen, replace(field, options=options, help=described))})

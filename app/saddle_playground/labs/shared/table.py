@@ -7,6 +7,7 @@ from saddle_playground.framework.formatting import limit
 from .results import ExactRun
 
 EDGE_ERROR = 1e-3
+DUAL_STEPSIZE = se.GDA.declarations()["dual_stepsize"]
 COLUMNS = {
     "Rate ρ": "Without noise, the distance shrinks by this factor at each step. Lower is faster.",
     "ρ per gradient": "The same factor per gradient used. Extragradient uses two per iteration.",
@@ -20,9 +21,11 @@ COLUMNS = {
 
 
 def settings(method: se.Method) -> str:
-    declared = method.declarations()
-    values = method.settings.items()
-    return ", ".join(f"{declared[name].symbol or name} = {value:.4g}" for name, value in values)
+    declared, values = method.unwrapped.declarations(), method.settings
+    primal, dual = method.stepsizes_at(0)
+    if dual != primal:
+        declared, values = declared | {"dual_stepsize": DUAL_STEPSIZE}, values | {"dual_stepsize": dual}
+    return ", ".join(f"{declared[name].symbol or name} = {value:.4g}" for name, value in values.items())
 
 
 def verdict(entry: ExactRun) -> str:
@@ -51,7 +54,7 @@ def _divergence(entry: ExactRun) -> str:
         return Status.DIVERGES
     if sweep.edge == 0 and sweep.fastest is None:
         return f"diverges at every {sweep.parameter}"
-    value, low, high = getattr(entry.method, sweep.parameter), sweep.lower_edge, sweep.edge
+    value, low, high = entry.method.settings[sweep.parameter], sweep.lower_edge, sweep.edge
     # An edge is only as exact as the sweep, so a value that diverges just inside it marks it better.
     if high is not None and value >= high - EDGE_ERROR * abs(high):
         high = min(high, value)
@@ -59,7 +62,7 @@ def _divergence(entry: ExactRun) -> str:
         low = max(low, value)
     else:
         return Status.DIVERGES
-    symbol = entry.method.parameters()[sweep.parameter].symbol or sweep.parameter
+    symbol = entry.method.unwrapped.parameters()[sweep.parameter].symbol or sweep.parameter
     side = "below" if low is None else "above" if high is None else "from"
     ends = " to ".join(limit(each, value) for each in (low, high) if each is not None)
     return f"diverges: {'marginal' if sweep.fastest is None else 'stable'} {side} {symbol} = {ends}"

@@ -23,7 +23,7 @@ class FormulaGame(Problem):
 
     sizes = (1, 1)
     curvature = (0.0, 0.0)
-    takes_numbers = True
+    number = np.float64  # Python's own floats raise where a formula is undefined
 
     def __init__(self, formula: str | Formula, /, **parameters: float) -> None:
         self.expression = Expression(formula, parameters)
