@@ -1,7 +1,7 @@
 """Start the playground, or test it, from a fresh clone. It needs only Python 3.11+ and pip.
 
 python run.py [OPTIONS]       saddle-playground, with the same options and commands
-python run.py test [OPTIONS]  every test; the options go to pytest
+python run.py test [OPTIONS]  the tests; the options go to pytest
 
 What either needs is installed in .venv, once.
 """
