@@ -43,7 +43,7 @@ PRESETS: tuple[Preset[FrontierState, Results], ...] = (
         main=True,
         values={"coupling": 1.0, "curvature": 0.5, "rate": 0.8},
         caption="Each curve is the least J that a method can have at each rate: speed costs quiet. "
-        "GDA cannot reach this target at all. Drag the dotted line.",
+        "With one stepsize for both players, GDA cannot reach this target. Drag the dotted line.",
         holds=_gda_alone_falls_short,
     ),
     Preset(

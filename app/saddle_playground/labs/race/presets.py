@@ -59,8 +59,8 @@ PRESETS: tuple[Preset[RaceState, Results], ...] = (
             "x0": 1.0,
             "y0": 1.0,
         },
-        caption="Coupling turns each step round the saddle, and GDA overshoots the bend: it spirals out. "
-        "Extragradient and SAPD damp the rotation and converge.",
+        caption="Coupling turns each step round the saddle, and at this stepsize GDA overshoots the "
+        "bend: it spirals out. Extragradient and SAPD damp the rotation and converge.",
         holds=_gda_alone_spirals_out,
     ),
     Preset(
@@ -126,8 +126,8 @@ PRESETS: tuple[Preset[RaceState, Results], ...] = (
             "y0": 1.0,
             "tuning": "fastest",
         },
-        caption="Each method is on its own fastest stepsize. Per gradient SAPD beats extragradient, and both "
-        "beat GDA. A single coupling flatters SAPD: a spread of them is the fair test.",
+        caption="Each method is on its fastest stepsize, one for both players. Per gradient SAPD then beats "
+        "extragradient, and both beat GDA. One coupling flatters SAPD: a spread is the fair test.",
         holds=_sapd_wins_per_gradient,
     ),
 )
