@@ -1,13 +1,13 @@
-"""The pages, the command line and the static export. Panel loads only when `Race` or `page` is used."""
+"""The pages, the command line and the static export. Panel and HoloViews load only when they are used."""
 
+import importlib
 from typing import Any
 
-__all__ = ["Race", "page"]
+__all__ = ["Playground", "Race", "page"]
+_HOMES = {"Playground": "playground", "Race": "playground", "page": "component"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .hosts.panel import component
-
-    return getattr(component, name)
+    return getattr(importlib.import_module(f".hosts.panel.{_HOMES[name]}", __name__), name)

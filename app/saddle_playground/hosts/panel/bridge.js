@@ -6,11 +6,17 @@ const RETRY_MS = 1500
 export function render({model}) {
   const {standalone, public_address: publicAddress} = model
   const page = new Page({send: text => page.hostNote || model.send_msg(text), standalone, publicAddress})
-  model.on("msg:custom", message => (typeof message === "string" ? page.receive(message) : page.edit(message)))
+  model.on("msg:custom", message => (typeof message === "string" ? page.receive(message) : follow(page, message)))
   model.on("remove", () => (page.sweep.stop(), page.playback.stop(), page.screen?.remove()))
   model.document.on_event("connection_lost", () => recover(page))
   page.start(standalone ? location.search + location.hash : model.query)
   return page.root
+}
+
+// Python has set some controls of its lab, which a hand-over may have left.
+function follow(page, {lab, edits}) {
+  if (page.showing && page.showing[0] !== lab) page.request({verb: "open", to: lab})
+  page.edit(edits)
 }
 
 // A lost session cannot be resumed, but the browser holds the whole state, so a new one is as good.

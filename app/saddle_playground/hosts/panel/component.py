@@ -1,9 +1,8 @@
-"""The playground as a Panel component."""
+"""One view of the playground inside Panel, and the whole playground as a page."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, ClassVar
-from urllib.parse import urlencode
 
 import panel as pn
 import param
@@ -16,16 +15,13 @@ from saddle_playground.hosts.visit import Visit
 from saddle_playground.hosts.wire import Reply
 from saddle_playground.hosts.worker import Worker
 from saddle_playground.labs.catalogue import LABS, Catalogue
-from saddle_playground.labs.shared.state import GameState
 
-from .internals import load_into_notebook, send_without_delay
+from .internals import follow_the_widget, send_without_delay
 from .worker import Threads, share_the_processor
-
-SLIDERS = ("coupling", "curvature", "stepsize", "momentum", "noise")
 
 
 @cache
-def _catalogue(labs: tuple[str, ...], own_methods: tuple[type[se.Method], ...]) -> Catalogue:
+def catalogue_of(labs: tuple[str, ...], own_methods: tuple[type[se.Method], ...]) -> Catalogue:
     return checked(Catalogue(labs, own_methods))
 
 
@@ -43,7 +39,6 @@ class Bridge(JSComponent):
     def __init__(self, catalogue: Catalogue, **params: Any) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0, **params)
         self._worker = Worker(Visit(catalogue), Threads())
-        self._listeners: list[Any] = []
 
     def get_root(self, *arguments: Any, **keywords: Any) -> Any:
         root: Any = super().get_root(*arguments, **keywords)
@@ -55,76 +50,15 @@ class Bridge(JSComponent):
 
     async def _handle_msg(self, data: Any) -> None:  # type: ignore[override]
         send_without_delay(pn.state.curdoc)
-        await self._worker.answer(data, self._reply)
+        follow_the_widget(self)
+        await self._worker.answer(data, partial(self._reply, data))
 
-    def _reply(self, text: str, reply: Reply) -> None:
+    def _reply(self, request: str, text: str, reply: Reply) -> None:
         self._send_msg(text)
-        for listener in self._listeners if "values" in reply else ():
-            listener(reply)
 
     def _cleanup(self, root: Any = None) -> None:
         super()._cleanup(root)
         self._worker.stop()
-
-
-def _slider(name: str) -> param.Number:
-    field: Any = GameState.fields()[name]
-    return param.Number(
-        getattr(GameState, name),
-        allow_refs=True,
-        bounds=field.limits,
-        softbounds=field.slider,
-        doc=field.help,
-    )
-
-
-class Race(pn.viewable.Viewer):
-    """The race, for a notebook or a Panel app. Its five sliders are parameters to read, set and bind.
-
-    Other keywords are link parameters, such as `preset="noise-floor"` or `theme="dark"`.
-    `own_methods` are classes to race beside the built-in ones.
-    """
-
-    coupling = _slider("coupling")
-    curvature = _slider("curvature")
-    stepsize = _slider("stepsize")
-    momentum = _slider("momentum")
-    noise = _slider("noise")
-
-    def __init__(self, *, own_methods: Sequence[type[se.Method]] = (), **values: Any) -> None:
-        catalogue = _catalogue(("race",), tuple(own_methods))
-        references = {
-            name: values.pop(name) for name in SLIDERS if param.parameterized.resolve_ref(values.get(name))
-        }
-        state = catalogue.lab("race").read_keywords({"embed": True} | values)
-        super().__init__(**{name: getattr(state, name) for name in SLIDERS} | references)
-        load_into_notebook()
-        self._texts = state.texts()
-        self._bridge = Bridge(catalogue)
-        self._bridge._listeners.append(self._follow_page)
-        self._follow_parameters()
-
-    def __panel__(self) -> Bridge:
-        return self._bridge
-
-    def _follow_page(self, reply: Reply) -> None:
-        self._texts = dict(reply["values"])
-        self.param.update(
-            {
-                name: float(self._texts[name])
-                for name in SLIDERS
-                if getattr(self, name) != float(self._texts[name])
-            }
-        )
-
-    @param.depends(*SLIDERS, watch=True)
-    def _follow_parameters(self) -> None:
-        edits = {name: repr(float(getattr(self, name))) for name in SLIDERS}
-        edits = {name: text for name, text in edits.items() if float(text) != float(self._texts[name])}
-        self._texts |= edits
-        self._bridge.query = urlencode(self._texts)
-        if edits:
-            self._bridge._send_msg(edits)
 
 
 def page(own_methods: Sequence[type[se.Method]] = (), public_address: str = "") -> Bridge:
@@ -132,7 +66,7 @@ def page(own_methods: Sequence[type[se.Method]] = (), public_address: str = "") 
     share_the_processor()
     if document := pn.state.curdoc:
         _dress(document)
-    catalogue = _catalogue(tuple(LABS), tuple(own_methods))
+    catalogue = catalogue_of(tuple(LABS), tuple(own_methods))
     return Bridge(catalogue, standalone=True, public_address=public_address)
 
 

@@ -19,6 +19,18 @@ def send_without_delay(document: Any) -> int:
     return len(sockets)
 
 
+def follow_the_widget(view: Any) -> None:
+    """Have a view's messages go to the Document that shows it.
+
+    jupyter_bokeh, as in VS Code, puts the models into a Document of its own, while Panel goes on
+    sending to the one that it made them for.
+    """
+    for ref, (model, _) in view._models.items():
+        if model.document and ref in pn.state._views:
+            viewable, root, _, comm = pn.state._views[ref]
+            pn.state._views[ref] = viewable, root, model.document, comm
+
+
 def load_into_notebook() -> None:
     """Unless the user has, so that one import is enough. Inline, so that it works with no network."""
     if "ipykernel" in sys.modules and not pn.state.curdoc and not pn.extension._loaded:
