@@ -61,9 +61,7 @@ def run(page, cell):
     page.keyboard.press("Control+Enter")
 
 
-@pytest.mark.parametrize(
-    "transport", HOSTS
-)
+@pytest.mark.parametrize("transport", HOSTS)
 def test_a_lab_draws_and_follows_both_ways(jupyter, browser, transport):
     with browser.new_context(viewport={"width": 1280, "height": 1600}) as context:
         page = context.new_page()
