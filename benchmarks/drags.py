@@ -9,13 +9,14 @@ from timing import baseline_latency, latency, report
 from driving import EXPORT, hosting, serving
 
 SLIDERS = ["Coupling", "Curvature", "Stepsize", "Momentum", "Noise"]
-LAB_SLIDERS = {
-    "race": ["Coupling", "Stepsize"],
-    "frontier": ["Target rate", "Coupling"],
-    "risk": ["Stepsize", "Level"],
-    "learning": ["Penalty"],
-    "descent": ["Condition", "Stepsize"],
+LAB_DRAGS = {
+    "race": [("", "Coupling"), ("", "Stepsize")],
+    "frontier": [("", "Target rate"), ("", "Coupling")],
+    "risk": [("", "Stepsize"), ("", "Level")],
+    "learning": [("preset=double-well", "Stepsize"), ("preset=rare-class", "Penalty")],
+    "descent": [("", "Condition"), ("", "Stepsize")],
 }
+"""A link's parameters and a slider."""
 
 
 def drag_each_slider(url, baseline):
@@ -30,8 +31,9 @@ def static_against_served(labs):
     with tempfile.TemporaryDirectory() as folder, hosting(folder) as host, serving() as server:
         subprocess.run([*EXPORT, folder], check=True, capture_output=True)
         for lab in labs:
-            for slider in LAB_SLIDERS[lab]:
-                static, served = (latency(f"{each.url}?lab={lab}", slider) for each in (host, server))
+            for query, slider in LAB_DRAGS[lab]:
+                links = (f"{each.url}?lab={lab}&{query}" for each in (host, server))
+                static, served = (latency(link, slider, moves=12) for link in links)
                 assert not static["errors"] + static["outside"], static
                 report(f"static, {lab}, {slider}", static["first"], served["first"], "ms", within=1.5)
                 print(f"    with its long work, {static['p50']} ms against {served['p50']} ms")
@@ -59,4 +61,4 @@ def served_against_baseline():
 if __name__ == "__main__":
     if not sys.argv[1:]:
         served_against_baseline()
-    static_against_served(sys.argv[1:] or LAB_SLIDERS)
+    static_against_served(sys.argv[1:] or LAB_DRAGS)
