@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.arguments import Array, finite_array, finite_number, require_instance, whole_number
+from .core.columns import Columns, columns_of, coordinates
 from .core.method import Method
 from .core.noise import Draw, sampler
 from .core.oracle import NumberOracle, Oracle, Problem, Unsuited
@@ -64,6 +65,21 @@ class Run(Generic[Game]):
         if isinstance(self.game, LinearProblem) or self.path is None or z.shape != self.start.shape:
             raise ValueError(f"point must be {len(self.start)} numbers, and the game must not be linear")
         return replace(self, _distance=np.linalg.norm(self.path - z, axis=-1))
+
+    def columns(self) -> Columns:
+        """A row for each iteration of each run. A large ensemble has no coordinates."""
+        blocks = () if self.path is None else np.split(self.path, self.game.sizes[:1], axis=-1)
+        return columns_of(
+            self.method,
+            self.game,
+            noise=self.noise,
+            run=np.arange(len(self.distance))[:, None],
+            iteration=np.arange(self.steps + 1),
+            gradients=self.gradients,
+            **(coordinates("x", blocks[0]) | coordinates("y", blocks[1]) if blocks else {}),
+            distance=self.distance,
+            expected_distance=self.expected_distance,
+        )
 
     @property
     def steps(self) -> int:

@@ -35,6 +35,10 @@ class Problem(ABC):
     @abstractmethod
     def phi_grad_y(self, x: Array, y: Array) -> Array: ...
 
+    def parameter_columns(self) -> dict[str, float]:
+        """The numbers that set it up, for the `columns` of its results."""
+        return {}
+
     def f_grad(self, x: Array) -> Array:
         return self.curvature[0] * x
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_number, require_instance, whole_number
+from ..core.columns import Columns, columns_of, coordinates
 from ..core.method import Method
 from ..core.numerics import cholesky, cholesky_solve
 from ..core.status import Status, overflowed, ran_away
@@ -24,6 +25,8 @@ BATCH = 50
 class Descent:
     """A run. Each array has a row for the start and one for each step."""
 
+    function: Function = field(repr=False)
+    method: Method | Minimiser
     path: Array = field(repr=False)
     """After a kept jump, a step's row is the landing."""
     error: Array = field(repr=False)
@@ -40,6 +43,12 @@ class Descent:
     def cost(self, rows: slice | int = slice(None)) -> np.ndarray:
         """Values + gradients + n × Hessians, by each step."""
         return self.counts[rows] @ (1, 1, self.path.shape[1])
+
+    def columns(self) -> Columns:
+        """A row for the start and one for each step."""
+        counts = dict(zip(("values", "gradients", "hessians"), self.counts.T, strict=True))
+        figures = counts | {"cost": self.cost(), "error": self.error} | coordinates("x", self.path)
+        return columns_of(self.method, None, iteration=np.arange(self.steps + 1), **figures)
 
     @property
     def is_falling(self) -> bool:
@@ -83,6 +92,7 @@ def _follow(
     counts = np.zeros((steps + 1, 3), int)
     path[0], watched, made, verdict = point.x, 0, 1, Status.RUNNING
     batch = BATCH if isinstance(minimiser, Stepped) else 1
+    made_by = function, minimiser.method if isinstance(minimiser, Stepped) else minimiser
     while True:
         with np.errstate(all="ignore"):
             new = path[watched:made].T
@@ -96,7 +106,7 @@ def _follow(
             error[made - 1] = np.inf if lost[first] else values[first]
         elif made > steps:
             verdict = Status.OUT_OF_STEPS
-        yield Descent(path[:made], error[:made], counts[:made], tuple(meter.jumps), verdict)
+        yield Descent(*made_by, path[:made], error[:made], counts[:made], tuple(meter.jumps), verdict)
         if verdict is not Status.RUNNING:
             return
         watched = made
@@ -107,7 +117,7 @@ def _follow(
                     path[made - 1], counts[made - 1] = point.x, meter.counts
         except Stalled as stall:
             spent = np.vstack([counts[: watched - 1], meter.counts])  # the failed step was paid for too
-            yield Descent(path[:watched], error[:watched], spent, tuple(meter.jumps), stall.args[0])
+            yield Descent(*made_by, path[:watched], error[:watched], spent, tuple(meter.jumps), stall.args[0])
             return
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arguments import Array, require_instance
+from ..core.columns import Columns, columns_of
 from ..core.method import Method, Value
 from ..core.status import status_of_rate
 from ..games.linear import LinearProblem, Piece
@@ -40,6 +41,11 @@ class Analysis:
     @property
     def rho_per_gradient(self) -> Value:
         return per_gradient(self.rho, self.gradients)
+
+    def columns(self) -> Columns:
+        """A row for each point of the grid."""
+        figures = {name: getattr(self, name) for name in ("rho", "J", "rho_per_gradient", "verdict")}
+        return columns_of(self.method, self.game, **figures)
 
     @cached_property
     def eigenvalues(self) -> np.ndarray:

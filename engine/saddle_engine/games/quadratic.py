@@ -45,6 +45,11 @@ class QuadraticGame(LinearProblem):
         coupling = self.coupling.item() if self.coupling.size == 1 else "<{}×{}>".format(*self.coupling.shape)
         return f"QuadraticGame(coupling={coupling}, curvature={self.curvature})"
 
+    def parameter_columns(self) -> dict[str, float]:
+        mu_x, mu_y = self.curvature
+        coupling = {"coupling": self.coupling.item()} if self.coupling.size == 1 else {}
+        return coupling | {"curvature": mu_x} | ({} if mu_x == mu_y else {"dual_curvature": mu_y})
+
     def phi_grad_x(self, x: Array, y: Array) -> Array:
         gradient = _apply(self.coupling.T, y)
         return gradient if self.P is None else gradient + _apply(self.P, x)

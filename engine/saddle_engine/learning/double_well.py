@@ -28,6 +28,9 @@ class DoubleWell(LearningProblem):
         if self._start.shape != (2,):
             raise ValueError(f"start must be 2 numbers, x then y, not of shape {self._start.shape}")
 
+    def parameter_columns(self) -> dict[str, float]:
+        return {"coupling": self.coupling, "curvature": self.curvature[1]}
+
     def start(self) -> tuple[Array, Array]:
         return self._start[:1].copy(), self._start[1:].copy()
 

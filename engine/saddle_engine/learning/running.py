@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arguments import Array, finite_number, require_instance, whole_number
+from ..core.columns import Columns, columns_of, coordinates
 from ..core.method import Method
 from ..core.noise import sampler, stream
 from ..core.oracle import Oracle
@@ -31,6 +32,8 @@ RETURN = 0.2
 class Trace:
     """Readings along a run, one to a row. If it diverges, it ends there with an infinite residual."""
 
+    problem: LearningProblem = field(repr=False)
+    method: Method
     gradients: Array
     residual: Array
     x: Array
@@ -41,6 +44,13 @@ class Trace:
     """Whether the gradients have an error that does not fade."""
     without_noise: Callable[[], "Trace"] | None = field(default=None, repr=False)
     """Makes the same run with exact gradients, where that is cheap."""
+
+    def columns(self) -> Columns:
+        """A row for each reading."""
+        point = coordinates("x", self.x) | coordinates("y", self.y)
+        return columns_of(
+            self.method, self.problem, gradients=self.gradients, residual=self.residual, **point
+        )
 
     @property
     def diverged(self) -> bool:
@@ -110,7 +120,9 @@ def trace(
         residual = np.where(lost, np.inf, problem.residual(x.T, y.T))
     end = int(lost.argmax()) + 1 if lost.any() else len(lost)
     quiet = partial(trace, problem, method, gradients=gradients) if noise else None
-    return Trace(used[:end, 0], residual[:end], x[:end], y[:end], gradients, noise > 0, quiet)
+    return Trace(
+        problem, method, used[:end, 0], residual[:end], x[:end], y[:end], gradients, noise > 0, quiet
+    )
 
 
 def follow(
@@ -133,7 +145,7 @@ def follow(
         lost = ran_away(np.abs(x).max() + np.abs(y).max(), 1)
         readings.append((oracle.gradients, math.inf if lost else problem.residual(x), x.copy()))
         used, residual, models = map(np.array, zip(*readings, strict=True))
-        return Trace(used, residual, models, models[:, :0], gradients, noisy)
+        return Trace(problem, method, used, residual, models, models[:, :0], gradients, noisy)
 
     points = _spend(oracle, method, problem.start(), gradients)
     so_far = read(*next(points))

@@ -82,7 +82,7 @@ def risk_over_time(question: Question, method: Method, steps: Sequence[int]) -> 
     terms = sum(game.sizes) * sum(pieces(game, method)[0].problem.sizes)
     for some in np.array_split(steps, min(len(steps), 1 + len(steps) * terms // TERMS_PER_REPORT)):
         law = distance_law(game, method, question.noise, question.start, some)
-        risk = TailRisk(law, question.level, question.distribution)
+        risk = TailRisk(law, question.level, question.distribution, question, method)
         found.append([risk.quantile, risk.subgaussian_bound, risk.markov_bound])
         yield Progress("Following the exact law", some[-1] / steps[-1])
     return np.hstack(found)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_number, require_instance, whole_number
+from ..core.columns import Columns, columns_of
 from ..core.method import Method, Value
 from ..core.noise import require_distribution
 from ..exact.analysis import require_game_and_method
@@ -30,6 +31,8 @@ class TailRisk:
     law: Law = field(repr=False)
     level: float
     distribution: str
+    question: "Question" = field(repr=False)
+    method: Method = field(repr=False)
 
     @cached_property
     def rms(self) -> Value:
@@ -66,6 +69,24 @@ class TailRisk:
     def bound(self) -> Value:
         """The tighter of the bounds that hold."""
         return _plain(np.fmin(self.subgaussian_bound, self.markov_bound))
+
+    def columns(self) -> Columns:
+        """A row for each point of the grid. In the long run, `iteration` is infinite."""
+        asked = self.question
+        names = [
+            "level",
+            "distribution",
+            "rms",
+            "quantile",
+            "cvar",
+            "evar",
+            "subgaussian_bound",
+            "markov_bound",
+            "bound",
+        ]
+        iteration = math.inf if asked.iteration is None else asked.iteration
+        figures = {name: getattr(self, name) for name in names}
+        return columns_of(self.method, asked.game, noise=asked.noise, iteration=iteration, **figures)
 
     def __repr__(self) -> str:
         names = ("level", "quantile", "cvar", "evar", "bound")
@@ -111,7 +132,7 @@ class Question:
     def risk(self, method: Method) -> TailRisk:
         """Of a method that is known to be linear."""
         law = distance_law(self.game, method, self.noise, self.start, self.iteration)
-        return TailRisk(law, self.level, self.distribution)
+        return TailRisk(law, self.level, self.distribution, self, method)
 
     def cost(self, method: Method) -> Array:
         """What risk-averse design minimises: the CVaR where that is exact, and otherwise its bound."""
@@ -146,7 +167,9 @@ def tail_risk(
     question = Question.checked(game, noise, level, iteration, start, distribution)
     if is_linear(game, method):
         return question.risk(method)
-    return TailRisk(Law(*np.full((2, *method.grid_shape, 1), np.nan)), question.level, distribution)
+    return TailRisk(
+        Law(*np.full((2, *method.grid_shape, 1), np.nan)), question.level, distribution, question, method
+    )
 
 
 def measured_risk(distances: ArrayLike, *, level: float = 0.95) -> MeasuredRisk:

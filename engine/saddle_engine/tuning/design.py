@@ -1,11 +1,12 @@
 """The quietest parameters for a target rate, and a method's whole frontier."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..core.arguments import Array, finite_number, whole_number
+from ..core.columns import Columns, columns_of
 from ..core.method import Method
 from ..core.status import MARGIN
 from ..core.work import Work, finish
@@ -36,6 +37,15 @@ class Frontier:
     cost: Array
     """Falling: J, or the objective."""
     methods: tuple[Method, ...]
+    landscape: Landscape = field(repr=False)
+
+    def columns(self) -> Columns:
+        """A row for each point. The cost is called J unless it is an objective's."""
+        found = self.landscape
+        rate, cost = "rho_per_gradient" if found.per_gradient else "rho", "cost" if found.objective else "J"
+        grid = {name: np.array([each.settings[name] for each in self.methods]) for name in found.declared}
+        method = self.methods[0].replace(**grid) if self.methods else found.kind.at_defaults()
+        return columns_of(method, found.game, **{rate: self.rate, cost: self.cost})
 
     def cost_at(self, rate: float) -> float:
         """Between its points, and level beyond its ends."""
@@ -121,7 +131,7 @@ def tracing(
     search = Search(landscape, effort)
     fastest = yield from search.run(np.array([FASTEST_TRACED]))
     if math.isinf(fastest.cost[0]):
-        return Frontier(np.empty(0), np.empty(0), ())
+        return Frontier(np.empty(0), np.empty(0), (), landscape)
     # Even on a log scale of 1 − ρ, but crowded at the fast end, where the frontier turns upright.
     widest = 1 - fastest.rho[0]
     narrowest = max(min(1 - slowest, widest / 30), min(10 * MARGIN, widest))
@@ -131,7 +141,7 @@ def tracing(
     position, rho, cost = (np.concatenate(pair) for pair in zip(fastest, rest, strict=True))
     order = np.lexsort((cost, rho))
     order = order[cost[order] < np.minimum.accumulate(np.append(np.inf, cost[order]))[:-1]]
-    return Frontier(rho[order], cost[order], tuple(map(landscape.method, position[order])))
+    return Frontier(rho[order], cost[order], tuple(map(landscape.method, position[order])), landscape)
 
 
 def rounded_up(rate: float) -> str:

@@ -1,11 +1,12 @@
 """What happens as a method's first parameter, usually the stepsize, varies. Refines NumPy grids."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..core.arguments import Array
+from ..core.columns import Columns, columns_of
 from ..core.method import Method
 from ..core.status import MARGIN
 from ..exact.analysis import rate_and_robustness, require_game_and_method
@@ -23,6 +24,8 @@ Bracket = tuple[int, int]
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
+    game: LinearProblem = field(repr=False)
+    method: Method = field(repr=False)
     parameter: str
     values: Array
     """Rising. They cover the converging range, and crowd round the fastest value and the edge."""
@@ -37,6 +40,11 @@ class Sweep:
     def fastest(self) -> float | None:
         """None if no value converges."""
         return float(self.values[self.rho.argmin()]) if np.isfinite(self.J).any() else None
+
+    def columns(self) -> Columns:
+        """A row for each value."""
+        swept = self.method.replace(**{self.parameter: self.values})
+        return columns_of(swept, self.game, rho=self.rho, J=self.J)
 
 
 def sweep(game: LinearProblem, method: Method, *, rounds: int = 2) -> Sweep:
@@ -82,7 +90,7 @@ def sweep(game: LinearProblem, method: Method, *, rounds: int = 2) -> Sweep:
     imperceptible = name == "stepsize" and game.only_rotates and edge and edge < 1e-2 * unit
     if rho.min() > 1 + MARGIN or (imperceptible and not converges.any() and not first_diverges):
         lower, edge = None, 0.0
-    return Sweep(name, values, rho, J, edge, lower)
+    return Sweep(game, method, name, values, rho, J, edge, lower)
 
 
 def fastest(game: LinearProblem, method: Method) -> Method | None:

@@ -33,6 +33,9 @@ class FormulaGame(Problem):
         values = "".join(f", {name}={value!r}" for name, value in self.parameters.items())
         return f"FormulaGame({self.formula.text!r}{values})"
 
+    def parameter_columns(self) -> dict[str, float]:
+        return dict(self.parameters)
+
     def value(self, x: ArrayLike, y: ArrayLike) -> Any:
         """L, for numbers or for arrays that broadcast. It is not finite where it is undefined."""
         return self.expression.value(x, y)
