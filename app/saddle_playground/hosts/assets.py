@@ -57,5 +57,5 @@ def as_address(module: Path) -> str:
 
 @cache
 def stylesheet() -> str:
-    names = ("theme", "controls", "plots", "layout", "phone", "print")
+    names = ("theme", "controls", "plots", "layout", "games", "phone", "print")
     return "\n".join((PACKAGE / "web" / f"{name}.css").read_text("utf-8") for name in names)

@@ -13,7 +13,7 @@ from saddle_playground.parsing.text import quoted
 
 from .tour import TOUR
 
-LABS = {"race": "Race", "frontier": "Frontier", "risk": "Risk", "learning": "Learning", "descent": "Descent"}
+LABS = {"race": "Race", "games": "Games", "frontier": "Frontier", "risk": "Risk", "learning": "Learning", "descent": "Descent",}
 
 
 class Catalogue:

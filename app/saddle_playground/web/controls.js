@@ -1,6 +1,7 @@
 // Native inputs, built from the descriptions that Python gives. They send text; Python validates it.
 import {button, h, put, whenChanged} from "playground/dom.js"
 import {keep} from "playground/files.js"
+import {formula, letters, payoffs} from "playground/games.js"
 
 export function sliderText(position, {log, whole}) {
   const value = log ? Number((10 ** position).toPrecision(3)) : Number(position)
@@ -8,7 +9,7 @@ export function sliderText(position, {log, whole}) {
 }
 
 // Its help shows on hover or a tap. The keyboard gets it from the input, which spares a stop.
-const caption = ({label, symbol, help}) => h("span", {class: help ? "name term" : "name", "data-help": help}, label, symbol && h("i", {}, symbol))
+export const caption = ({label, symbol, help}) => h("span", {class: help ? "name term" : "name", "data-help": help}, label, symbol && h("i", {}, symbol))
 
 // Text that is on its way: it is sent on Enter or on leaving, and until then nothing writes over it.
 function typedInto(element, edit) {
@@ -23,7 +24,7 @@ function typedInto(element, edit) {
   return typing
 }
 
-function number(field, {edit, takeOver}) {
+export function number(field, {edit, takeOver}) {
   const box = h("input", {
     type: "text",
     "aria-label": field.slider ? `${field.label} value` : field.label,
@@ -52,6 +53,12 @@ function number(field, {edit, takeOver}) {
       slider.setAttribute("aria-valuetext", text)
     },
   }
+}
+
+export function line(field, {edit}) {
+  const box = h("input", {type: "text", "aria-label": field.label, placeholder: field.placeholder, autocomplete: "off", autocapitalize: "off", spellcheck: "false", onkeydown: ({key}) => key === "Enter" && typing.send()})
+  const typing = typedInto(box, edit)
+  return {parts: [h("div", {class: "stack"}, caption(field), box)], typing, show: ({text}, refused) => typing.show(text, refused)}
 }
 
 function flag(field, {edit}) {
@@ -112,7 +119,7 @@ function filePicker(field, label, load) {
   return h("label", {class: "file"}, input, label)
 }
 
-function text(field, {edit, load}) {
+export function text(field, {edit, load}) {
   const area = h("textarea", {rows: 3, "aria-label": field.label, placeholder: field.placeholder, spellcheck: "false", wrap: "off"})
   const typing = typedInto(area, edit)
   const use = button("Use", typing.send, {"aria-label": `Use ${field.label}`})
@@ -134,7 +141,7 @@ function file(field, {load}) {
 
 const action = (field, {act}) => ({parts: [button(field.label, act)]})
 
-const KINDS = {Number: number, Flag: flag, Choice: choice, Pick: choice, Choices: choices, Unticked: unticked, Text: text, Upload: file, Action: action}
+const KINDS = {Number: number, Flag: flag, Choice: choice, Pick: choice, Choices: choices, Unticked: unticked, Text: text, Upload: file, Action: action, Numbers: line, Formula: formula, Letters: letters, Payoffs: payoffs}
 
 export class Control {
   constructor(field, page) {

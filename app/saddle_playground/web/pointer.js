@@ -20,24 +20,26 @@ export function listenToPointer(plot, page) {
 
 function listenToDrags(plot, locate, send) {
   // A finger that lands elsewhere scrolls the page, or taps.
-  const handle = h("div", {class: "handle"})
+  const handles = []
   const {box} = plot
   box.classList.add("points")
-  box.append(handle)
   plot.placeHandle = () => {
-    const data = plot.patches.get("handle")?.data
-    handle.hidden = !data?.x.length
+    const {x = [], y} = plot.patches.get("handle")?.data ?? {}
     const {bbox, x_scale, y_scale} = plot.view.frame
-    if (!handle.hidden && bbox.width) handle.style.translate = `${x_scale.compute(data.x[0])}px ${y_scale.compute(data.y[0])}px`
+    while (handles.length < x.length) handles.push(box.appendChild(h("div", {class: "handle"})))
+    handles.forEach((handle, i) => {
+      handle.hidden = i >= x.length
+      if (!handle.hidden && bbox.width) handle.style.translate = `${x_scale.compute(x[i])}px ${y_scale.compute(y[i])}px`
+    })
   }
 
   // Once the view has been moved by hand, a drag beside the handle moves it further.
   let [swiping, panning] = [false, null]
   box.addEventListener("pointerdown", event => {
-    swiping = event.pointerType === "touch" && event.target !== handle
+    swiping = event.pointerType === "touch" && !handles.includes(event.target)
     if (swiping || event.button || !locate(event)?.inside) return
     box.setPointerCapture(event.pointerId)
-    panning = plot.zoom && event.target !== handle && (event.shiftKey || plot.zoom.isFree) ? event : null
+    panning = plot.zoom && !handles.includes(event.target) && (event.shiftKey || plot.zoom.isFree) ? event : null
     if (panning) return
     plot.holdsRanges = true // or the view would slide under the pointer
     send(locate(event).at)

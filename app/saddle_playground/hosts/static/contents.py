@@ -28,6 +28,8 @@ LATER = {
     "contourpy": ["contourpy"],
     "charset-normalizer": ["charset_normalizer"],
     **{f"engine-{name}": [f"saddle_engine.{name}"] for name in ("learning", "descent")},
+    "engine-games": [f"saddle_engine.{name}" for name in ("games.formula", "games.matrix", "games.simplex", "outcomes")]
+    + ["saddle_playground.framework.formulas"],
     **{f"lab-{key}": [f"saddle_playground.labs.{key}"] for key in LABS if key != Catalogue.home},
 }
 """Each of these packs is fetched when one of its modules is first imported."""

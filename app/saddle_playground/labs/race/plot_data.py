@@ -8,14 +8,13 @@ import numpy as np
 import saddle_engine as se
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.shared.plane import CIRCLE, View, enclosing, field, names
+from saddle_playground.labs.shared.plane import CIRCLE, HIGH, LOW, View, enclosing, field, names
 from saddle_playground.labs.shared.results import ExactRun, Results
 from saddle_playground.labs.shared.step import Step, circle
 
 from .state import RaceState
 
 PLANE_REACH = 3.0
-HIGH, LOW = "#C9932B", "#5B6FD6"
 LEVELS = np.linspace(0, 1.25, 6) ** 2 + 1e-4
 """Of |L|, in units of its size at the view's edge."""
 

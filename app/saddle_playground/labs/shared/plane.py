@@ -1,7 +1,7 @@
 """What every plane has: its view, paths with their names, and a field of arrows."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from saddle_playground.framework.styles import Style
 
 ZOOM = Zoom(label="Zoom", help="The plane's view: paths, floor, or its centre and half its width.")
 FITS = {"paths": "Fit the paths"}
+HIGH, LOW = "#C9932B", "#5B6FD6"
+"""The shades of L."""
 CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 49)) for f in (np.cos, np.sin)])
 OFF_SCREEN = 30
 """Lines stop this many views away. Further out they only cost time, and cross the view as clutter."""
@@ -89,17 +91,23 @@ def pointed_at(state: Any, x: float, y: float, names: tuple[str, str] = ("x0", "
 
 
 def field(problem: se.Problem, view: View, *, capped: bool = False) -> Patch:
-    """Arrows along −F, as one broken line: a single stroke is the cheapest thing to draw.
+    oracle = se.Oracle(problem)
+    return arrows(lambda x, y: np.array([oracle.grad_x(x, y), -oracle.grad_y(x, y)]), view, capped=capped)
+
+
+def arrows(F: Callable[[Array, Array], Array], view: View, *, capped: bool = False) -> Patch:
+    """Along −F, as one broken line: a single stroke is the cheapest thing to draw.
 
     With `capped`, none is longer than the median one, for a field whose steep parts would dwarf the rest.
     """
     x, y = (axis.reshape(1, -1) for axis in np.meshgrid(*view.ticks(25)[:, 1::2]))
-    oracle = se.Oracle(problem)
-    flow = (-oracle.grad_x(x, y) + 1j * oracle.grad_y(x, y))[0]
-    strength = np.sqrt(np.fmin(np.abs(flow) / ((np.median if capped else np.max)(np.abs(flow)) or 1), 1))
+    flow = -(np.array([1, 1j]) @ np.where(np.isfinite(found := F(x, y)[:, 0]), found, np.nan))
+    sizes = np.abs(flow[np.isfinite(flow)])
+    longest = (np.median if capped else np.max)(sizes) if sizes.any() else 1
+    strength = np.sqrt(np.minimum(np.abs(flow) / (longest or sizes.max()), 1))
     shape = np.array([-0.5, 0.5, 0.2 + 0.17j, 0.5, 0.2 - 0.17j, np.nan])
-    arrows = 0.09 * view.reach * strength * np.exp(1j * np.angle(flow))
-    outline = ((x + 1j * y).T + arrows[:, None] * shape).ravel()
+    shafts = 0.09 * view.reach * strength * np.exp(1j * np.angle(flow))
+    outline = ((x + 1j * y).T + shafts[:, None] * shape).ravel()
     return columns(x=outline.real, y=outline.imag)
 
 

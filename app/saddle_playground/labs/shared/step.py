@@ -77,7 +77,7 @@ class Step:
     problem: se.Problem
     method: se.Method
     anatomy: se.Anatomy
-    saddle: Array
+    saddle: Array | None
 
     @property
     def drawable(self) -> bool:
@@ -102,7 +102,7 @@ class Step:
 
 def circle(step: Step | None, view: View) -> Picture:
     """Of the distance before the step. From close by, only the arc in view."""
-    if not (step and step.drawable):
+    if not (step and step.drawable) or step.saddle is None:
         return {"circle": columns(x=[], y=[])}
     offset = (step.anatomy.before - step.saddle) @ [1, 1j]
     half = min(np.pi, 4 * view.reach / (abs(offset) or 1))
@@ -181,11 +181,13 @@ def readout(step: Step) -> list[str]:
     if anatomy.remainder.any():
         causes = ["extrapolation"] * anatomy.remembers + ["prox"] * any(e.of_phi for e in anatomy.evaluations)
         total += f" + {_pair(anatomy.remainder)} from {' and '.join(causes) or 'the rule'}"
+    words.append(f"{total} = {_pair(anatomy.after)}.")
+    if step.saddle is None:
+        return words
     before, after = (np.hypot(*(point - step.saddle)) for point in (anatomy.before, anatomy.after))
     side = "outside" if after > before else "inside" if after < before else "on"
     return [
         *words,
-        f"{total} = {_pair(anatomy.after)}.",
         f"It lands {side} the circle: the distance goes from {number(before, 4)} to {number(after, 4)}.",
     ]
 

@@ -12,7 +12,7 @@ from .graph import Graph, Node, parts, whole_power
 from .operations import FUNCTIONS, OPERATIONS
 from .parsing import MOST_CHARACTERS, MOST_DEPTH, Term, parse
 from .tokens import GREEK
-from .typesetting import as_mathml, as_text
+from .typesetting import Element, as_mathml, as_text, typeset
 
 
 class Formula:
@@ -35,9 +35,14 @@ class Formula:
         """As plain text that leaves no doubt."""
         return as_text(self.tree)
 
+    @cached_property
+    def typeset(self) -> Element:
+        """`mathml` as nested tuples of a tag and its content."""
+        return "math", typeset(self.tree)
+
     @property
     def mathml(self) -> str:
-        return as_mathml(self.tree)
+        return as_mathml(self.typeset)
 
 
 def _letters(term: Term) -> Iterator[str]:

@@ -1,11 +1,15 @@
 """Show a formula as it was read. A tree holds only digits, letters and known names, so no markup gets in."""
 
+from typing import Any
+
 from .parsing import Term
 
 SUM, NEGATIVE, PRODUCT, POWER, WHOLE = range(5)
 BINDING = {"+": SUM, "-": SUM, "negative": NEGATIVE, "*": PRODUCT, "/": PRODUCT, "^": POWER}
 SIGNS = {"+": "+", "-": "−", "negative": "−"}
 NAMES = {"log": "ln"}
+Element = tuple[Any, ...]
+"""A MathML tag, and then its content: texts and further elements."""
 
 
 def as_text(term: Term) -> str:
@@ -31,47 +35,46 @@ def as_text(term: Term) -> str:
     return f"{NAMES.get(term.operation, term.operation)}({', '.join(map(as_text, term.arguments))})"
 
 
-def as_mathml(term: Term) -> str:
-    return f"<math>{_element(term)}</math>"
+def as_mathml(element: Element | str) -> str:
+    if isinstance(element, str):
+        return element
+    tag, *content = element
+    return f"<{tag}>{''.join(map(as_mathml, content))}</{tag}>"
 
 
-def _element(term: Term) -> str:
-    def part(index: int, binding: int = SUM) -> str:
+def typeset(term: Term) -> Element:
+    def part(index: int, binding: int = SUM) -> Element:
         inner = term.arguments[index]
         binds = POWER if inner.operation == "/" else BINDING.get(inner.operation, WHOLE)
-        return _fenced("(", _element(inner), ")") if binds < binding else _element(inner)
+        return _fenced("(", typeset(inner), ")") if binds < binding else typeset(inner)
 
     match term.operation:
         case "number":
             digits, _, power = term.text.lower().replace("-", "−").partition("e")
-            scaled = _row(f"<mn>{digits}</mn><mo>×</mo><msup><mn>10</mn><mn>{power}</mn></msup>")
-            return _fenced("(", scaled, ")") if power else f"<mn>{digits}</mn>"
+            scaled = ("mrow", ("mn", digits), ("mo", "×"), ("msup", ("mn", "10"), ("mn", power)))
+            return _fenced("(", scaled, ")") if power else ("mn", digits)
         case "letter":
-            return f"<mi>{term.text}</mi>"
+            return "mi", term.text
         case "+" | "-":
-            return _row(f"{part(0)}<mo>{SIGNS[term.operation]}</mo>{part(1, PRODUCT)}")
+            return "mrow", part(0), ("mo", SIGNS[term.operation]), part(1, PRODUCT)
         case "negative":
-            return _row(f"<mo>−</mo>{part(0, PRODUCT)}")
+            return "mrow", ("mo", "−"), part(0, PRODUCT)
         case "*":
             right = term.arguments[1]
             base = right.arguments[0] if right.operation == "^" else right
             sign = "\N{INVISIBLE TIMES}" if base.operation in ("letter", "+", "-") else "·"
-            return _row(f"{part(0, NEGATIVE)}<mo>{sign}</mo>{part(1, PRODUCT)}")
+            return "mrow", part(0, NEGATIVE), ("mo", sign), part(1, PRODUCT)
         case "/":
-            return f"<mfrac>{part(0)}{part(1)}</mfrac>"
+            return "mfrac", part(0), part(1)
         case "^":
-            return f"<msup>{part(0, WHOLE)}{part(1)}</msup>"
-        case "sqrt":
-            return f"<msqrt>{part(0)}</msqrt>"
+            return "msup", part(0, WHOLE), part(1)
+        case "sqrt":  # a browser with no maths font draws no radical over a whole expression
+            return "mrow", ("mi", "√"), _fenced("(", part(0), ")")
         case "abs":
             return _fenced("|", part(0), "|")
-    arguments = _fenced("(", "<mo>,</mo>".join(map(_element, term.arguments)), ")")
-    return _row(f"<mi>{NAMES.get(term.operation, term.operation)}</mi>{arguments}")
+    listed = [each for argument in term.arguments for each in (("mo", ","), typeset(argument))][1:]
+    return "mrow", ("mi", NAMES.get(term.operation, term.operation)), _fenced("(", ("mrow", *listed), ")")
 
 
-def _row(content: str) -> str:
-    return f"<mrow>{content}</mrow>"
-
-
-def _fenced(left: str, content: str, right: str) -> str:
-    return _row(f"<mo>{left}</mo>{content}<mo>{right}</mo>")
+def _fenced(left: str, content: Element, right: str) -> Element:
+    return "mrow", ("mo", left), content, ("mo", right)

@@ -1,0 +1,1 @@
+"""Games: any typed L(x, y), or a matrix of payoffs."""
