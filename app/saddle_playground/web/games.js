@@ -62,8 +62,8 @@ export function payoffs(field, actions) {
   const use = head.lastChild
   const grid = h("div", {class: "grid", role: "group", "aria-label": `${field.label} grid`})
   let boxes = []
-  const cells = () => boxes.map(row => row.map(box => box.value.trim() || "?"))
-  const write = rows => (area.value = `[${rows.map(row => `[${row.join("\t")}]`).join("\n")}]`)
+  const cells = () => boxes.map(row => row.map(box => box.value.trim()))
+  const write = rows => (area.value = rows.map(row => row.join("\t")).join("\n"))
   const send = rows => (write(rows), typing.send())
 
   function showText(shown) {

@@ -48,7 +48,7 @@ def step_fields(registry: Registry) -> dict[str, Any]:
 
 class _Chosen(Pick):
     def display(self, value: str, state: Any) -> dict[str, Any]:
-        return super().display(dissected(state), state)
+        return super().display(value if value in state.methods else state.methods[0], state)
 
 
 def dissected(state: Any) -> str:
