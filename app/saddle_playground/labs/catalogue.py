@@ -13,7 +13,14 @@ from saddle_playground.parsing.text import quoted
 
 from .tour import TOUR
 
-LABS = {"race": "Race", "games": "Games", "frontier": "Frontier", "risk": "Risk", "learning": "Learning", "descent": "Descent",}
+LABS = {
+    "race": "Race",
+    "games": "Games",
+    "frontier": "Frontier",
+    "risk": "Risk",
+    "learning": "Learning",
+    "descent": "Descent",
+}
 
 
 class Catalogue:

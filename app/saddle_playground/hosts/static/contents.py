@@ -28,7 +28,9 @@ LATER = {
     "contourpy": ["contourpy"],
     "charset-normalizer": ["charset_normalizer"],
     **{f"engine-{name}": [f"saddle_engine.{name}"] for name in ("learning", "descent")},
-    "engine-games": [f"saddle_engine.{name}" for name in ("games.formula", "games.matrix", "games.simplex", "outcomes")]
+    "engine-games": [
+        f"saddle_engine.{name}" for name in ("games.formula", "games.matrix", "games.simplex", "outcomes")
+    ]
     + ["saddle_playground.framework.formulas"],
     **{f"lab-{key}": [f"saddle_playground.labs.{key}"] for key in LABS if key != Catalogue.home},
 }

@@ -107,7 +107,9 @@ class Place(Field):
 
     def display(self, value: tuple[float, ...], state: Any) -> dict[str, Any]:
         found = self.equilibria(state) if self.shown(state) else []
-        options = [(self.text(each.point.tolist()), f"{point_text(each.point)}, {each.kind}") for each in found]
+        options = [
+            (self.text(each.point.tolist()), f"{point_text(each.point)}, {each.kind}") for each in found
+        ]
         chosen = min(found, key=lambda each: math.dist(each.point, value)) if value and found else None
         text = self.text(chosen.point.tolist()) if chosen else ""
         return {"text": text, "options": [("", "The one nearest to each run's end"), *options]}

@@ -40,7 +40,9 @@ def build(theme: Theme) -> dict[str, Figure]:
 
 def _plane(theme: Theme) -> Figure:
     fig = blank_plane(theme, "x (minimises)", "y (maximises)")
-    colours = LinearColorMapper(palette=BASIN_COLOURS, low=-0.5, high=len(BASIN_COLOURS) - 0.5, nan_color="#00000000")
+    colours = LinearColorMapper(
+        palette=BASIN_COLOURS, low=-0.5, high=len(BASIN_COLOURS) - 0.5, nan_color="#00000000"
+    )
     place = ("image", "x", "y", "dw", "dh")
     fig.image(*place, source=source("basins", *place), color_mapper=colours, global_alpha=0.45)
     undefined = source("undefined", "xs", "ys", "colour")
@@ -88,7 +90,9 @@ def _bare(theme: Theme) -> Figure:
     return fig
 
 
-def _write(fig: Figure, theme: Theme, x: list[float], y: list[float], text: tuple[str, ...], **look: str) -> None:
+def _write(
+    fig: Figure, theme: Theme, x: list[float], y: list[float], text: tuple[str, ...], **look: str
+) -> None:
     lettering = {"text_color": theme.ink, "text_font": {"value": FONT}, "text_font_size": theme.text}
     fig.text(x, y, list(text), text_baseline="middle", **lettering | look)
 

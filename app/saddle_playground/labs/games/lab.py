@@ -15,7 +15,15 @@ from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.actions import NEW_NOISE
 from saddle_playground.labs.shared.plane import FITS, View, pointed_at
 from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
-from saddle_playground.labs.shared.step import STEP_PLOT, Step, close_up, dissected, readout, step_fields, stepping
+from saddle_playground.labs.shared.step import (
+    STEP_PLOT,
+    Step,
+    close_up,
+    dissected,
+    readout,
+    step_fields,
+    stepping,
+)
 
 from . import plot_data, strategies
 from .exports import as_csv, as_python
@@ -64,7 +72,9 @@ def build(registry: Registry) -> Lab[GamesState, Results]:
                 on_point=pointed_at,
             ),
             "square": _strategies(
-                "square", "Both players' mixed strategies as one point of a square.", strategies.pointed_at_square
+                "square",
+                "Both players' mixed strategies as one point of a square.",
+                strategies.pointed_at_square,
             ),
             "triangles": _strategies(
                 "triangles",
@@ -73,7 +83,9 @@ def build(registry: Registry) -> Lab[GamesState, Results]:
             ),
             "bars": replace(
                 _strategies(
-                    "bars", "The probability that each method gives to each strategy.", strategies.pointed_at_bars
+                    "bars",
+                    "The probability that each method gives to each strategy.",
+                    strategies.pointed_at_bars,
                 ),
                 hint="rings: the start · lines: an equilibrium",
             ),
@@ -100,7 +112,9 @@ def build(registry: Registry) -> Lab[GamesState, Results]:
                 label="Save as CSV",
                 run=lambda s: Outcome(text=as_csv(s, play(registry, s)), filename="games.csv"),
             ),
-            "python": Action(label="Copy as Python", run=lambda s: Outcome(text=as_python(s, play(registry, s)))),
+            "python": Action(
+                label="Copy as Python", run=lambda s: Outcome(text=as_python(s, play(registry, s)))
+            ),
         },
     )
 
@@ -155,13 +169,20 @@ def _frames(registry: Registry, state: GamesState) -> Iterator[Frame[Results]]:
         return
     view, entries = plot_data.view_of(state, results), results.typed
     step = _step(state, entry) if stepping(state) and (entry := entries.get(dissected(state))) else None
-    plots = {"plane": plot_data.plane(state, results, view, step), "distance": plot_data.distance(state, results)}
+    plots = {
+        "plane": plot_data.plane(state, results, view, step),
+        "distance": plot_data.distance(state, results),
+    }
     frame = replace(
         frame,
         plots=plots | ({"step": close_up(step, with_flow=state.flow)} if step else {}),
         hints={"plane": ""},
         readouts={"step": readout(step) if step else []},
-        legend=[*(entry.style for entry in entries.values()), *plot_data.legend(state, view), *[FLOW] * state.flow],
+        legend=[
+            *(entry.style for entry in entries.values()),
+            *plot_data.legend(state, view),
+            *[FLOW] * state.flow,
+        ],
         caption=TYPED,
     )
     if state.basins and entries:
@@ -172,7 +193,9 @@ def _frames(registry: Registry, state: GamesState) -> Iterator[Frame[Results]]:
 
 def _step(state: GamesState, entry: TypedRun) -> Step:
     game, method = entry.run.game, se.without_average(entry.run.method)
-    anatomy = se.dissect(game, method, start=start_of(state), step=state.at_step, noise=state.noise, seed=state.seed)
+    anatomy = se.dissect(
+        game, method, start=start_of(state), step=state.at_step, noise=state.noise, seed=state.seed
+    )
     return Step(entry.style, game, method, anatomy, saddle=entry.rest.point if entry.rest else None)
 
 

@@ -73,7 +73,9 @@ def plane(state: GamesState, results: Results, view: View, step: Step | None) ->
         **({"heights": shading([]), "slopes": columns(x=[], y=[], text=[])} if state.basins else NO_BASINS),
         **circle(step, view),
         "flow": lines((Style("Flow"), *view.near(path).T) for path in flows),
-        "iterates": lines(((style, *path.T) for style, path in averaged), ks=[np.arange(state.steps + 1)] * len(averaged)),
+        "iterates": lines(
+            ((style, *path.T) for style, path in averaged), ks=[np.arange(state.steps + 1)] * len(averaged)
+        ),
         "paths": lines((style, *path.T) for style, path in paths),
         "names": names(paths, view),
         "equilibria": marks((KINDS[each.kind], *each.point) for each in found if each.isolated),
@@ -100,7 +102,11 @@ def _landscape(game: se.FormulaGame, view: View) -> Picture:
     ticks = view.ticks(2 * GRID)
     gaps = ~np.isfinite(game.value(ticks[0], ticks[1][:, None]))
     outside = [(UNDEFINED.colour, _above(ticks, gaps.astype(float))(0.5))] if gaps.any() else []
-    return {**heights(game.value, view), "undefined": shading(outside), "field": arrows(game.field, view, capped=True)}
+    return {
+        **heights(game.value, view),
+        "undefined": shading(outside),
+        "field": arrows(game.field, view, capped=True),
+    }
 
 
 def heights(value: Callable[[Array, Array], Array], view: View) -> Picture:
@@ -147,7 +153,9 @@ def basins(found: se.Basins, view: View) -> tuple[Picture, list[Style]]:
     for code, (fate, colour) in enumerate(FATES.items()):
         if (cells := (found.verdict == fate) & (found.reached < 0)).any():
             image[cells] = code
-            words = "Ends at an equilibrium that is not marked" if fate is Status.CONVERGED else fate.capitalize()
+            words = (
+                "Ends at an equilibrium that is not marked" if fate is Status.CONVERGED else fate.capitalize()
+            )
             styles.append(Style(words, colour, "square"))
     corner, side = view.centre - view.reach, [2 * view.reach]
     return {"basins": columns(image=[image], x=[corner[0]], y=[corner[1]], dw=side, dh=side)}, styles
@@ -158,7 +166,10 @@ def distance(state: GamesState, results: Results) -> Picture:
     top = max(1.0, math.hypot(state.x0, state.y0), *(values[0] for _, values in curves))
     words = ["No equilibrium was found."] * (not curves)
     picture, (paths,) = log_curves(state.steps, 3 * top, curves)
-    return picture | {"paths": paths, "labels": columns(x=[state.steps / 2] * len(words), y=[top] * len(words), text=words)}
+    return picture | {
+        "paths": paths,
+        "labels": columns(x=[state.steps / 2] * len(words), y=[top] * len(words), text=words),
+    }
 
 
 def log_curves(steps: int, top: float, *groups: Sequence[tuple[Style, Array]]) -> tuple[Picture, list[Patch]]:

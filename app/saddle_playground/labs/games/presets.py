@@ -29,7 +29,11 @@ def _runs(state: GamesState, results: Results, formula: str, *keys: str) -> list
 
 def _mixes(state: GamesState, results: Results, payoffs: str, *keys: str) -> list[MatrixRun]:
     plain = tabled(state) and state.geometry == "entropy" and state.schedule == "constant" and not state.noise
-    if plain and np.array_equal(read_matrix(state.payoffs), read_matrix(payoffs)) and results.matrix.keys() >= {*keys}:
+    if (
+        plain
+        and np.array_equal(read_matrix(state.payoffs), read_matrix(payoffs))
+        and results.matrix.keys() >= {*keys}
+    ):
         return [results.matrix[key] for key in keys]
     return []
 
@@ -68,8 +72,13 @@ def _settles_off_a_saddle(state: GamesState, results: Results) -> bool:
 def _timescales_decide(state: GamesState, results: Results) -> bool:
     runs = _runs(state, results, DOUBLE_WELL, "gda", "extragradient")
     fast = state.timescale > 10 / 3
-    return bool(runs) and all(_attracts(entry) == fast for entry in runs) and all(
-        entry.verdict not in (Status.DIVERGES, Status.CYCLES if fast else Status.CONVERGED) for entry in runs
+    return (
+        bool(runs)
+        and all(_attracts(entry) == fast for entry in runs)
+        and all(
+            entry.verdict not in (Status.DIVERGES, Status.CYCLES if fast else Status.CONVERGED)
+            for entry in runs
+        )
     )
 
 
@@ -87,18 +96,26 @@ def _out_and_home(state: GamesState, results: Results, payoffs: str, cure: str) 
 
 def _rock_dies_out(state: GamesState, results: Results) -> bool:
     runs = _mixes(state, results, WITH_A_WELL, "gda", "optimistic")
-    return bool(runs) and all(entry.path[-1, [0, 4]].max() < 0.01 < entry.path[0, [0, 4]].min() for entry in runs)
+    return bool(runs) and all(
+        entry.path[-1, [0, 4]].max() < 0.01 < entry.path[0, [0, 4]].min() for entry in runs
+    )
 
 
 def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
     own = [kind.key for kind in registry.own]
 
-    def formula(text: str, methods: tuple[str, ...] = ("gda", "extragradient"), **values: Any) -> dict[str, Any]:
+    def formula(
+        text: str, methods: tuple[str, ...] = ("gda", "extragradient"), **values: Any
+    ) -> dict[str, Any]:
         game = {"kind": "formula", "formula": text, "letters": ()}
         return game | {"methods": registry.in_order(*methods, *own)} | values
 
     def matrix(payoffs: str, cure: str, **values: Any) -> dict[str, Any]:
-        return {"kind": "matrix", "payoffs": payoffs, "methods": registry.in_order("gda", cure, *own)} | values
+        return {
+            "kind": "matrix",
+            "payoffs": payoffs,
+            "methods": registry.in_order("gda", cure, *own),
+        } | values
 
     return (
         Preset(
@@ -121,7 +138,14 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
         Preset(
             label="Rock-paper-scissors",
             main=True,
-            values=matrix(ROCK_PAPER_SCISSORS, "optimistic", stepsize=0.3, steps=200, px=(0.5, 0.3, 0.2), py=(0.2, 0.3, 0.5)),
+            values=matrix(
+                ROCK_PAPER_SCISSORS,
+                "optimistic",
+                stepsize=0.3,
+                steps=200,
+                px=(0.5, 0.3, 0.2),
+                py=(0.2, 0.3, 0.5),
+            ),
             caption="Multiplicative weights chases whatever just won, and spirals out towards the edges: only "
             "its average closes in. With optimism, the same stepsize brings the strategies themselves "
             "home, to a third each.",
@@ -137,14 +161,23 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
         ),
         Preset(
             label="Dominated strategy",
-            values=matrix(WITH_A_WELL, "optimistic", stepsize=0.3, steps=200, px=(0.5, 0.2, 0.2, 0.1), py=(0.4, 0.3, 0.2, 0.1)),
+            values=matrix(
+                WITH_A_WELL,
+                "optimistic",
+                stepsize=0.3,
+                steps=200,
+                px=(0.5, 0.2, 0.2, 0.1),
+                py=(0.4, 0.3, 0.2, 0.1),
+            ),
             caption="Add a well, which swallows rock and scissors but is covered by paper. The well never does "
             "worse than rock, and sometimes better. Press Play: under both methods, rock dies out.",
             holds=_rock_dies_out,
         ),
         Preset(
             label="Shielding cycle",
-            values=formula(FORSAKEN, stepsize=0.1, steps=400, reach=2.0, basins=True, basins_of="extragradient"),
+            values=formula(
+                FORSAKEN, stepsize=0.1, steps=400, reach=2.0, basins=True, basins_of="extragradient"
+            ),
             caption="The equilibrium attracts both methods, since each has a local ρ below 1. Yet from this start "
             "neither gets there: a cycle catches them first. The colours show the starts that do. "
             "Drag the start into them.",

@@ -133,7 +133,9 @@ def usual_view(state: GamesState) -> View:
 
 def listed_equilibria(state: GamesState) -> list[se.Equilibrium]:
     """Those to pick from: in the view, or the usual one where it follows the paths."""
-    return equilibria(formula_game(state), usual_view(state) if isinstance(state.zoom, str) else View(*state.zoom))
+    return equilibria(
+        formula_game(state), usual_view(state) if isinstance(state.zoom, str) else View(*state.zoom)
+    )
 
 
 @lru_cache(32)
@@ -151,13 +153,17 @@ def _typed_run(state: GamesState, game: se.FormulaGame, method: se.Method, style
     verdict, path = se.verdict(run), _path(run)
     lost = verdict in (Status.DIVERGES, Status.LEFT_DOMAIN)
     near = state.equilibrium or tuple(path[0 if lost else -1].tolist())
-    rest = _nearest(game, near, usual_view(state), arrived=verdict is Status.CONVERGED and not state.equilibrium)
+    rest = _nearest(
+        game, near, usual_view(state), arrived=verdict is Status.CONVERGED and not state.equilibrium
+    )
     local = se.analyze(rest, method) if rest and rest.smooth else None
     iterates = _path(_run(state, game, se.without_average(method))) if state.average != "none" else None
     return TypedRun(style, run, verdict, rest, local, iterates)
 
 
-def _nearest(game: se.FormulaGame, point: tuple[float, ...], view: View, arrived: bool) -> se.Equilibrium | None:
+def _nearest(
+    game: se.FormulaGame, point: tuple[float, ...], view: View, arrived: bool
+) -> se.Equilibrium | None:
     """A new search is spared where no equilibrium outside the view could be nearer than one inside it."""
     known = min(equilibria(game, view), key=lambda each: math.dist(each.point, point), default=None)
     room = min(view.reach - max(map(abs, point)), SAME_POINT if arrived else math.inf)
@@ -167,7 +173,9 @@ def _nearest(game: se.FormulaGame, point: tuple[float, ...], view: View, arrived
 
 
 def _run(state: GamesState, game: Any, method: se.Method) -> se.Run[Any]:
-    return se.simulate(game, method, start=start_of(state), steps=state.steps, noise=state.noise, seed=state.seed)
+    return se.simulate(
+        game, method, start=start_of(state), steps=state.steps, noise=state.noise, seed=state.seed
+    )
 
 
 def _path(run: se.Run[Any]) -> Array:

@@ -65,7 +65,9 @@ def _players(state: GamesState, z: Array) -> list[Array]:
 def _paths(state: GamesState, results: Results, maps: list[Array]) -> Picture:
     """Each of the `maps` takes all the probabilities to a point of the picture."""
     entries = list(results.matrix.values())
-    averages = [(e.style, *(e.averages @ each).T) for e in entries for each in maps if state.average != "none"]
+    averages = [
+        (e.style, *(e.averages @ each).T) for e in entries for each in maps if state.average != "none"
+    ]
     start, rest = np.array(start_of(state)), np.concatenate(matrix_game(state).equilibrium)
     x, y = np.transpose([start @ each for each in maps])
     return {
@@ -126,7 +128,9 @@ def _bars(state: GamesState, results: Results) -> Picture:
     ks = np.linspace(0, state.steps, count).round().astype(int)
     drawn: Picture = {}
     starts, rests, labels = [], [], []
-    for player, (name, base, names) in enumerate(zip("xy", BAR_BASES, strategy_names(game.payoffs)[::-1], strict=True)):
+    for player, (name, base, names) in enumerate(
+        zip("xy", BAR_BASES, strategy_names(game.payoffs)[::-1], strict=True)
+    ):
         middles, _, width = _slots(state, len(names))
         bars = [
             (entry.style, np.full(count, middle + order - (len(entries) - 1) / 2), base + probabilities)
@@ -136,8 +140,13 @@ def _bars(state: GamesState, results: Results) -> Picture:
         drawn[f"bars_{name}"] = lines(bars, ks=[ks] * len(bars))
         starts.append([middles, base + _players(state, np.array(start_of(state)))[player]])
         half = (len(entries) + 0.6) / 2
-        rests += [(EQUILIBRIUM, [m - half, m + half], [base + p] * 2) for m, p in zip(middles, game.equilibrium[player], strict=True)]
-        labels += [(m, base - 0.07, text) for m, text in zip(middles, names, strict=True)][:: 1 + len(names) // 16]
+        rests += [
+            (EQUILIBRIUM, [m - half, m + half], [base + p] * 2)
+            for m, p in zip(middles, game.equilibrium[player], strict=True)
+        ]
+        labels += [(m, base - 0.07, text) for m, text in zip(middles, names, strict=True)][
+            :: 1 + len(names) // 16
+        ]
     x, y, text = zip(*labels, strict=True)
     return drawn | {
         "x_range": span(0, width),
@@ -167,7 +176,9 @@ def pointed_at_bars(state: GamesState, x: float, y: float) -> Values:
     others = np.delete(weights, index)
     others = others if others.any() else np.ones_like(others)
     chosen = np.clip(y - BAR_BASES[player], 0.01, 0.99)
-    return {("px", "py")[player]: _rounded(np.insert(others / (others.sum() or 1) * (1 - chosen), index, chosen))}
+    return {
+        ("px", "py")[player]: _rounded(np.insert(others / (others.sum() or 1) * (1 - chosen), index, chosen))
+    }
 
 
 def _rounded(weights: Array) -> tuple[float, ...]:

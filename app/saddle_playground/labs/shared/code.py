@@ -27,8 +27,14 @@ def program(game: str, methods: Sequence[se.Method], *loop: str) -> str:
 
 def _call(method: se.Method) -> str:
     wraps = method is not method.unwrapped
-    values = {each.name: getattr(method, each.name) for each in dataclasses.fields(method)} if wraps else method.settings
-    arguments = (_call(value) if wraps and name == "method" else f"{name}={value!r}" for name, value in values.items())
+    values = (
+        {each.name: getattr(method, each.name) for each in dataclasses.fields(method)}
+        if wraps
+        else method.settings
+    )
+    arguments = (
+        _call(value) if wraps and name == "method" else f"{name}={value!r}" for name, value in values.items()
+    )
     return f"{'se.' * _built_in(type(method))}{type(method).__name__}({', '.join(arguments)})"
 
 
