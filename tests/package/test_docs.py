@@ -23,7 +23,9 @@ def test_links_between_pages_lead_somewhere(page):
 
 @pytest.mark.parametrize("lab", LABS)
 def test_every_link_parameter_and_preset_is_documented(lab):
-    pages = [ROOT / "docs" / f"{name}.md" for name in ("links", "games", lab)]
+    pages = [
+        ROOT / "docs" / f"{name}.md" for name in ("links", "games", "any-game" if lab == "games" else lab)
+    ]
     named = set(
         re.findall(r"[\w-]+", " ".join(re.findall("`.+?`", "".join(p.read_text("utf-8") for p in pages))))
     )

@@ -78,7 +78,7 @@ def build(registry: Registry) -> Lab[GamesState, Results]:
             ),
             "triangles": _strategies(
                 "triangles",
-                "Each player's mixed strategy as a point of a triangle, whose corners are the pure strategies.",
+                "Each player's mixed strategy as a point of a triangle. Its corners are the pure strategies.",
                 strategies.pointed_at_triangles,
             ),
             "bars": replace(

@@ -122,8 +122,8 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
             label="Dirac-GAN",
             main=True,
             values=formula(DIRAC_GAN, stepsize=0.3, steps=300),
-            caption="The smallest GAN: a generator puts its one sample at x, the real data sit at 0, and y is "
-            "the critic's slope. GDA spirals away from the equilibrium, as it does at any stepsize. "
+            caption="The smallest GAN: a generator puts its one sample at x, the real data sit at 0, and y "
+            "is the critic's slope. GDA spirals away from the equilibrium, as it does at any stepsize. "
             "Extragradient looks ahead, and spirals in.",
             holds=_dirac_gan,
         ),
@@ -131,8 +131,8 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
             label="Gradient penalty",
             main=True,
             values=formula(PENALISED, ("gda",), letters=(("γ", 0.3),), stepsize=0.3, steps=300, reach=2.0),
-            caption="A penalty γ on the critic's slope acts as friction, and now plain GDA comes home. "
-            "Near the equilibrium, the swinging stops at γ = 1. Take γ down to 0 to get the Dirac-GAN back.",
+            caption="A penalty γ on the critic's slope acts as friction, and now plain GDA comes home. Near "
+            "the equilibrium, the swinging stops at γ = 1. Take γ down to 0 to get the Dirac-GAN back.",
             holds=_penalty_damps,
         ),
         Preset(
@@ -146,17 +146,17 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
                 px=(0.5, 0.3, 0.2),
                 py=(0.2, 0.3, 0.5),
             ),
-            caption="Multiplicative weights chases whatever just won, and spirals out towards the edges: only "
-            "its average closes in. With optimism, the same stepsize brings the strategies themselves "
+            caption="Multiplicative weights chases whatever just won, and spirals out towards the edges: "
+            "only its average closes in. With optimism, the same stepsize brings the strategies themselves "
             "home, to a third each.",
             holds=lambda state, results: _out_and_home(state, results, ROCK_PAPER_SCISSORS, "optimistic"),
         ),
         Preset(
             label="Matching pennies",
             values=matrix(PENNIES, "extragradient", stepsize=0.2, steps=200, px=(0.7, 0.3), py=(0.6, 0.4)),
-            caption="y wins if two coins match, and x if they differ, so both should toss fairly. Multiplicative "
-            "weights circles ever further from that, though its average closes in. Mirror-prox looks ahead, "
-            "and spirals in.",
+            caption="y wins if two coins match, and x if they differ, so both should toss fairly. "
+            "Multiplicative weights circles ever further from that, though its average closes in. "
+            "Mirror-prox looks ahead, and spirals in.",
             holds=lambda state, results: _out_and_home(state, results, PENNIES, "extragradient"),
         ),
         Preset(
@@ -169,8 +169,8 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
                 px=(0.5, 0.2, 0.2, 0.1),
                 py=(0.4, 0.3, 0.2, 0.1),
             ),
-            caption="Add a well, which swallows rock and scissors but is covered by paper. The well never does "
-            "worse than rock, and sometimes better. Press Play: under both methods, rock dies out.",
+            caption="Add a well, which swallows rock and scissors but is covered by paper. The well never "
+            "does worse than rock, and sometimes better. Press Play: under both methods, rock dies out.",
             holds=_rock_dies_out,
         ),
         Preset(
@@ -178,23 +178,25 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
             values=formula(
                 FORSAKEN, stepsize=0.1, steps=400, reach=2.0, basins=True, basins_of="extragradient"
             ),
-            caption="The equilibrium attracts both methods, since each has a local ρ below 1. Yet from this start "
-            "neither gets there: a cycle catches them first. The colours show the starts that do. "
-            "Drag the start into them.",
+            caption="The equilibrium attracts both methods, since each has a local ρ below 1. Yet from this "
+            "start neither gets there: a cycle catches them first. The colours show the starts that do. Drag "
+            "the start into them.",
             holds=_cycle_shields,
         ),
         Preset(
             label="Stable, yet no saddle",
             values=formula(NO_SADDLE, stepsize=0.2, steps=300, x0=2.0, y0=1.5),
-            caption="Both methods converge, but not to a saddle. Along x alone the origin is a maximum of L, so x "
-            "would gain by leaving it if y stood still. Convergence does not show that a game is solved.",
+            caption="Both methods converge, but not to a saddle. Along x alone the origin is a maximum of L, "
+            "so x would gain by leaving it if y stood still. Convergence does not show that a game is "
+            "solved.",
             holds=_settles_off_a_saddle,
         ),
         Preset(
             label="Two timescales",
             values=formula(DOUBLE_WELL, stepsize=0.05, steps=500, timescale=8.0, reach=2.0, x0=1.5, y0=0.5),
-            caption="The origin is a local minimax: x is at its best there only once y has answered. So it attracts "
-            "only if y steps over 10/3 times as far as x. Take the timescale ratio down to 1, and it repels.",
+            caption="The origin is a local minimax: x is at its best there only once y has answered. So it "
+            "attracts only if y steps over 10/3 times as far as x. Take the timescale ratio down to 1, and "
+            "it repels.",
             holds=_timescales_decide,
         ),
     )

@@ -73,7 +73,7 @@ def _paths(state: GamesState, results: Results, maps: list[Array]) -> Picture:
     return {
         "paths": lines((entry.style, *(entry.path @ each).T) for entry in entries for each in maps),
         "averages": _growing(lines(averages), state.steps),
-        "equilibria": marks((EQUILIBRIUM, *(rest @ each)) for each in maps),
+        "equilibria": marks((EQUILIBRIUM, *point) for point in (rest @ np.array(maps)).tolist()),
         "handle": columns(x=x, y=y),
         "labels": columns(x=x, y=y, text=["start"] * len(x)),
     }
@@ -116,10 +116,10 @@ def _triangles(state: GamesState, results: Results) -> Picture:
     }
 
 
-def _slots(state: GamesState, size: int) -> tuple[Array, float, float]:
-    """The middle of each of a player's groups of bars, their distance and the width of all. A bar is 1 wide."""
+def _slots(state: GamesState, size: int) -> tuple[Array, float]:
+    """The middle of each of a player's groups of bars, and the width of all. A bar is 1 wide."""
     width = max(len(state.px), len(state.py)) * (len(state.methods) + 1.5)
-    return (np.arange(size) + 0.5) * width / size, width / size, width
+    return (np.arange(size) + 0.5) * width / size, width
 
 
 def _bars(state: GamesState, results: Results) -> Picture:
@@ -131,7 +131,7 @@ def _bars(state: GamesState, results: Results) -> Picture:
     for player, (name, base, names) in enumerate(
         zip("xy", BAR_BASES, strategy_names(game.payoffs)[::-1], strict=True)
     ):
-        middles, _, width = _slots(state, len(names))
+        middles, width = _slots(state, len(names))
         bars = [
             (entry.style, np.full(count, middle + order - (len(entries) - 1) / 2), base + probabilities)
             for order, entry in enumerate(entries)

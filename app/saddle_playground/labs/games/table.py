@@ -91,7 +91,7 @@ def _about(place: str, rest: se.Equilibrium) -> str:
     if not rest.smooth:
         return f"{place} is an equilibrium at a kink of L, so it has no local rate."
     curve = "" if rest.isolated else ", on a curve of equilibria"
-    return f"{place} {kind}{curve}. The field's Jacobian there has the eigenvalues {_eigenvalues(rest.eigenvalues)}."
+    return f"{place} {kind}{curve}. F's Jacobian there has eigenvalues {_eigenvalues(rest.eigenvalues)}."
 
 
 def _matrix_cells(entry: MatrixRun) -> list[str]:
