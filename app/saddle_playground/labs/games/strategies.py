@@ -73,7 +73,7 @@ def _paths(state: GamesState, results: Results, maps: list[Array]) -> Picture:
     return {
         "paths": lines((entry.style, *(entry.path @ each).T) for entry in entries for each in maps),
         "averages": _growing(lines(averages), state.steps),
-        "equilibria": marks((EQUILIBRIUM, *point) for point in (rest @ np.array(maps)).tolist()),
+        "equilibria": marks((EQUILIBRIUM, a, b) for a, b in rest @ np.array(maps)),
         "handle": columns(x=x, y=y),
         "labels": columns(x=x, y=y, text=["start"] * len(x)),
     }
