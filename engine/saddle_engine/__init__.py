@@ -36,10 +36,18 @@ if TYPE_CHECKING:
         risk_frontier,
         weigh_tradeoff,
     )
-    from .risk.ensembles import Ensemble, affordable_runs, risk_over_time, simulate_ensemble
+    from .risk.ensembles import Ensemble, affordable_law, affordable_runs, risk_over_time, simulate_ensemble
     from .risk.measures import MeasuredRisk, Question, TailRisk, measured_risk, tail_risk
     from .tuning.certificate import Certificate, best_certified_rate, certified_sapd, certify
-    from .tuning.design import NEVER_CONVERGES, Frontier, OutOfReach, design, frontier, rounded_up
+    from .tuning.design import (
+        NEVER_CONVERGES,
+        Frontier,
+        OutOfReach,
+        design,
+        fastest_design,
+        frontier,
+        rounded_up,
+    )
     from .tuning.landscape import Landscape
     from .tuning.planning import ParameterMap, Plan, Setting, Window, plan_for
 
@@ -55,10 +63,10 @@ _LATER = {
     "outcomes.verdicts": "verdict",
     "dissection": "Anatomy dissect flow",
     "risk.design": "Candidate Tradeoff least_risk planned_risk_frontier risk_frontier weigh_tradeoff",
-    "risk.ensembles": "Ensemble affordable_runs risk_over_time simulate_ensemble",
+    "risk.ensembles": "Ensemble affordable_law affordable_runs risk_over_time simulate_ensemble",
     "risk.measures": "MeasuredRisk Question TailRisk measured_risk tail_risk",
     "tuning.certificate": "Certificate best_certified_rate certified_sapd certify",
-    "tuning.design": "NEVER_CONVERGES Frontier OutOfReach design frontier rounded_up",
+    "tuning.design": "NEVER_CONVERGES Frontier OutOfReach design fastest_design frontier rounded_up",
     "tuning.landscape": "Landscape",
     "tuning.planning": "ParameterMap Plan Setting Window plan_for",
 }

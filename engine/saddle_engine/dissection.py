@@ -109,12 +109,17 @@ def dissect(
     return Anatomy(before, after, tuple(oracle.calls), stepsizes, remembers)
 
 
-def flow(problem: Problem, *, start: ArrayLike, duration: float, steps: int = 100) -> Array:
-    """The path of z′ = −F(z), which steps follow as they shrink. By the classical Runge-Kutta rule."""
+def flow(
+    problem: Problem, *, start: ArrayLike, duration: float, steps: int = 100, timescale: float = 1.0
+) -> Array:
+    """The path of z′ = −F(z), which steps follow as they shrink. By the classical Runge-Kutta rule.
+
+    y moves `timescale` times as fast.
+    """
     oracle, n, h = Oracle(problem), problem.sizes[0], duration / whole_number("steps", steps, minimum=1)
 
     def velocity(z: Array) -> Array:
-        return np.append(-oracle.grad_x(z[:n], z[n:]), oracle.grad_y(z[:n], z[n:]))
+        return np.append(-oracle.grad_x(z[:n], z[n:]), timescale * oracle.grad_y(z[:n], z[n:]))
 
     path = [finite_array("start", start)]
     with np.errstate(all="ignore"):

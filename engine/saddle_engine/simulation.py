@@ -18,11 +18,11 @@ from .core.method import Method
 from .core.noise import Draw, sampler
 from .core.oracle import NumberOracle, Oracle, Problem, Unsuited
 from .core.status import overflowed
-from .exact.linearity import is_linear, pieces
-from .exact.probing import LinearStep, probe
+from .exact.evolution import Evolution, varying_paths
+from .exact.linearity import Behaviour, NotExact, behaviour, pieces
+from .exact.probing import probe
 from .exact.proof import family_of, is_proved
-from .exact.propagation import mark_overflow, mean_squares, noisy_paths, window_variance
-from .exact.systems import first_step, later_step
+from .exact.propagation import SteadyEvolution, mark_overflow, noisy_paths
 from .games.linear import LinearProblem
 
 MOST_DISTANCES = 2 * 10**8
@@ -32,6 +32,10 @@ MOST_DOUBLED_COORDINATES = 32
 """Runs × size of z. Past it, stepping all runs together is faster than doubling."""
 NORMAL_95TH_PERCENTILE = 1.6448536269514722
 TRIAL_STEPS = 5
+EVOLUTIONS: dict[Behaviour, type[SteadyEvolution | Evolution]] = {
+    Behaviour.LINEAR: SteadyEvolution,
+    Behaviour.KEEPS_COUNT: Evolution,
+}
 
 Game = TypeVar("Game", bound=Problem)
 
@@ -98,12 +102,17 @@ class Run(Generic[Game]):
     @cached_property
     def expected_distance(self) -> Array:
         """The exact root-mean-square distance at each iteration. NaN for a step that is not linear."""
-        if not (isinstance(self.game, LinearProblem) and self._systems):
-            return np.full(self.steps + 1, np.nan)
-        with np.errstate(all="ignore"):
-            squares = sum(mean_squares(*system, self.steps, self.noise) for system in self._systems)
-            offset = self.game.offset(self.start)
-            return mark_overflow(np.sqrt(np.append(offset @ offset, squares)))
+        if isinstance(self.game, LinearProblem) and self._systems:
+            with np.errstate(all="ignore"), suppress(NotExact):
+                squares = sum(system.mean_squares() for system in self._systems)
+                offset = self.game.offset(self.start)
+                return mark_overflow(np.sqrt(np.append(offset @ offset, squares)))
+        return np.full(self.steps + 1, np.nan)
+
+    @property
+    def exact(self) -> bool:
+        """Whether every step is linear, though they may differ, so that the expected figures exist."""
+        return not math.isnan(self.expected_distance[0])
 
     @cached_property
     def expected_measured(self) -> float:
@@ -121,23 +130,20 @@ class Run(Generic[Game]):
             return expected, expected
         with np.errstate(all="ignore"):
             # Scaled to an expected value of 1, so that fourth powers cannot overflow.
-            variance = sum(
-                window_variance(
-                    first, later, start / expected, self.steps, self.noise / expected, self.window
-                )
-                for first, later, start in self._systems
-            )
+            variance = sum(system.window_variance(self.window, expected) for system in self._systems)
         spread = variance / (9 * self.window**2) if variance > 0 else 0.0
         half_width = NORMAL_95TH_PERCENTILE * math.sqrt(spread)
         low, high = (expected * max(1 - spread + side * half_width, 0) ** 1.5 for side in (-1, 1))
         return low, high
 
     @cached_property
-    def _systems(self) -> list[tuple[LinearStep, LinearStep, Array]]:
-        if not (isinstance(self.game, LinearProblem) and is_linear(self.game, self.method)):
+    def _systems(self) -> list[SteadyEvolution | Evolution]:
+        if not isinstance(self.game, LinearProblem):
+            return []
+        if not (kind := EVOLUTIONS.get(behaviour(self.game, self.method))):
             return []
         return [
-            (first_step(piece, self.method), later_step(piece, self.method), piece.basis() @ self.start)
+            kind(piece, self.method, piece.basis() @ self.start, self.steps, self.noise)
             for piece in pieces(self.game, self.method)
         ]
 
@@ -178,9 +184,9 @@ def simulate(
         return Run(game, method, z, noise, None, paths, gradients)
 
     keep_path = runs * (steps + 1) * len(z) <= MOST_PATH_ENTRIES
-    doubled = keep_path and runs * len(z) <= MOST_DOUBLED_COORDINATES and is_proved(method, game.sizes)
+    few = keep_path and runs * len(z) <= MOST_DOUBLED_COORDINATES
     with np.errstate(all="ignore"):
-        if doubled:
+        if few and is_proved(method, game.sizes, counting=True):
             distance, path, gradients = _by_doubling(game, method, z, steps, runs, noise, draw)
         else:
             distance, path, gradients = _by_stepping(game, method, z, steps, runs, noise, draw, keep_path)
@@ -207,9 +213,13 @@ def iterate(oracle: Oracle, method: Method, x: Array, y: Array) -> Iterator[tupl
 def _by_doubling(
     game: LinearProblem, method: Method, start: Array, steps: int, runs: int, noise: float, draw: Draw
 ) -> tuple[Array, Array | None, Array]:
-    first, later = (probe(game.whole()[0], method, first=flag) for flag in (True, False))
-    path = noisy_paths(first, later, start, steps, runs, noise, draw)
-    gradients = np.append(0, first.gradients + later.gradients * np.arange(steps))
+    (whole,) = game.whole()
+    if is_proved(method, game.sizes):
+        first, later = (probe(whole, method, first=flag) for flag in (True, False))
+        path = noisy_paths(first, later, start, steps, runs, noise, draw)
+        gradients = np.append(0, first.gradients + later.gradients * np.arange(steps))
+    else:
+        path, gradients = varying_paths(whole, method, start, steps, runs, noise, draw)
     offset = game.offset(path.T)
     return np.sqrt(np.einsum("ikr,ikr->rk", offset, offset)), path, gradients
 

@@ -42,7 +42,7 @@ def test_the_trials_agree_with_the_proof(kind, game, monkeypatch):
     proved = se.analyze(game, method)
     monkeypatch.setattr(probing, "proved_family", lambda *_: None)
     for module in (linearity, systems):
-        monkeypatch.setattr(module, "is_proved", lambda *_: False)
+        monkeypatch.setattr(module, "is_proved", lambda *_, **__: False)
     assert linearity.pieces(game, method)[0].copies > 1
     tried = se.analyze(game, method)
     np.testing.assert_allclose([tried.rho, tried.J], [proved.rho, proved.J], rtol=1e-10)

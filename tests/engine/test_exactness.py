@@ -215,10 +215,12 @@ CHANGING = {
     "Python's generator": lambda o, m: (1 + (pythons_random.uniform(0, 1) < 1e-9), None),
     "an iterator": lambda o, m: (1 + (next(ticks) > 1e9), None),
     "a global count": lambda o, m: (1 + (counted() > 1e9), None),
+    "a count kept in the nesting": lambda o, m: (1 + (len(m or []) == 99), [*(m or []), None][-100:]),
+}
+COUNTING = {
     "the count's parity": lambda o, m: ((-1) ** int(o.gradients), None),
     "one late count": lambda o, m: (1 + (o.gradients == 777), None),
     "a long period": lambda o, k: (1 + (k == 500), ((k or 0) + 1) % 501),
-    "a count kept in the nesting": lambda o, m: (1 + (len(m or []) == 99), [*(m or []), None][-100:]),
 }
 
 
@@ -227,6 +229,16 @@ def test_a_step_that_changes_by_chance_or_with_time_is_never_exact(factor):
     kind = scaled_by(factor)
     assert {se.analyze(GAME, kind(stepsize=0.1)).verdict for _ in range(3)} == {"not exact"}
     assert np.isnan(se.simulate(GAME, kind(stepsize=0.1), steps=5).expected_distance).all()
+    with pytest.raises(se.NotExact):
+        se.design(GAME, kind, rate=0.99)
+
+
+@pytest.mark.parametrize("factor", COUNTING.values(), ids=COUNTING)
+def test_a_step_that_follows_a_count_has_an_exact_curve_but_no_rate(factor):
+    kind = scaled_by(factor)
+    assert se.analyze(GAME, kind(stepsize=0.1)).verdict == "not exact"
+    run = se.simulate(GAME, kind(stepsize=0.1), steps=800)
+    np.testing.assert_allclose(run.expected_distance, run.distance[0], rtol=1e-9)
     with pytest.raises(se.NotExact):
         se.design(GAME, kind, rate=0.99)
 

@@ -50,6 +50,8 @@ def is_linear(game: LinearProblem, method: Method) -> bool:
 def behaviour(game: LinearProblem, method: Method) -> Behaviour:
     if is_proved(method, game.sizes):
         return Behaviour.LINEAR
+    if is_proved(method, game.sizes, counting=True):
+        return Behaviour.KEEPS_COUNT
     if family_of(method).surroundings.unrepeatable:
         return Behaviour.UNREPEATABLE
     with np.errstate(all="ignore"):
@@ -62,7 +64,7 @@ def pieces(game: LinearProblem, method: Method) -> list[Piece]:
     if not method.treats_coordinates_alike:
         return game.whole()
     split = game.split()
-    if is_proved(method, game.sizes) or split[0].problem.sizes == game.sizes:
+    if is_proved(method, game.sizes, counting=True) or split[0].problem.sizes == game.sizes:
         return split
     samples = _samples(method)
     if "stepsize" in method.settings:  # a tiny step would hide the difference in rounding

@@ -2,15 +2,41 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..core.arguments import Array
+from ..core.method import Method
 from ..core.noise import Draw
 from ..core.status import overflowed
+from ..games.linear import Piece
 from .probing import LinearStep
+from .systems import first_step, later_step
 
 ENTRIES_PER_CHUNK = 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class SteadyEvolution:
+    """`Evolution`, for a method whose later steps are all alike."""
+
+    piece: Piece
+    method: Method
+    start: Array
+    steps: int
+    noise: float
+
+    def mean_squares(self) -> Array:
+        return mean_squares(*self._matrices, self.start, self.steps, self.noise)
+
+    def window_variance(self, window: int, unit: float) -> float:
+        return window_variance(*self._matrices, self.start / unit, self.steps, self.noise / unit, window)
+
+    @cached_property
+    def _matrices(self) -> tuple[LinearStep, LinearStep]:
+        return first_step(self.piece, self.method), later_step(self.piece, self.method)
 
 
 def mark_overflow(distance: Array) -> Array:

@@ -57,11 +57,16 @@ class Schedule(Wrapper):
         primal, dual = self.method.stepsizes_at(step)
         return self.factor(step) * primal, self.factor(step) * dual
 
+    def at(self, step: Any) -> Method:
+        """The method inside, with the stepsizes of this step."""
+        factor, settings = self.factor(step), self.settings
+        return self.method.replace(
+            **{name: factor * settings[name] for name in STEPSIZES if name in settings}
+        )
+
     def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
         taken, stored = memory or (0, None)
-        factor, settings = self.factor(taken), self.settings
-        scaled = {name: factor * settings[name] for name in STEPSIZES if name in settings}
-        x, y, stored = self.method.replace(**scaled).step(oracle, x, y, stored)
+        x, y, stored = self.at(taken).step(oracle, x, y, stored)
         return x, y, (taken + 1, stored)
 
 

@@ -9,12 +9,13 @@ from ..core.arguments import Array
 from ..core.method import Method
 from ..core.noise import sampler
 from ..core.work import Progress, Work
-from ..exact.linearity import pieces
+from ..exact.linearity import is_linear, pieces
 from ..exact.propagation import mark_overflow
 from ..games.linear import LinearProblem
 from ..simulation import ensemble, keeps_runs_apart, squared_distance
+from .law import Law
 from .measures import Question, TailRisk
-from .moments import distance_law
+from .moments import distance_law, varying_law
 
 MOST_COORDINATES = 10**6
 """Runs × size of z."""
@@ -23,6 +24,8 @@ MOST_COORDINATE_STEPS = 4 * 10**8
 MOST_LONE_STEPS = 2 * 10**5
 """Runs × steps, for a user's step that must take one run at a time."""
 MOST_LONE_RUNS = 2000
+MOST_VARYING_WORK = 10**8
+"""Steps × the cube of the size of z, over a game's pieces."""
 TERMS_PER_REPORT = 2**12
 
 
@@ -51,6 +54,12 @@ def affordable_runs(game: LinearProblem, method: Method, steps: int) -> int:
         return runs if keeps_runs_apart(game, method) else min(runs, MOST_LONE_RUNS, MOST_LONE_STEPS // steps)
 
 
+def affordable_law(game: LinearProblem, method: Method, steps: int) -> bool:
+    """Whether the exact law after so many steps takes seconds at most. Only steps that differ are dear."""
+    work = sum(piece.copies * sum(piece.problem.sizes) ** 3 for piece in pieces(game, method))
+    return steps * work <= MOST_VARYING_WORK or is_linear(game, method)
+
+
 def simulate_ensemble(
     game: LinearProblem,
     method: Method,
@@ -77,11 +86,20 @@ def simulate_ensemble(
 
 
 def risk_over_time(question: Question, method: Method, steps: Sequence[int]) -> Work[Array]:
-    """Rows of the quantile and the two bounds at the given steps, for a linear method."""
+    """Rows of the quantile and the two bounds at the given steps, for a method whose steps are linear."""
     game, found = question.game, []
     terms = sum(game.sizes) * sum(pieces(game, method)[0].problem.sizes)
-    for some in np.array_split(steps, min(len(steps), 1 + len(steps) * terms // TERMS_PER_REPORT)):
-        law = distance_law(game, method, question.noise, question.start, some)
+    arguments = game, method, question.noise, question.start
+    # Steps that differ can only be followed in turn, so they are followed once.
+    followed = None if is_linear(game, method) else varying_law(*arguments, steps)
+    parts = min(len(steps), 1 + len(steps) * terms // TERMS_PER_REPORT)
+    for rows in np.array_split(np.arange(len(steps)), parts):
+        some = np.take(steps, rows)
+        law = (
+            Law(followed.variances[rows], followed.squared_means[rows])
+            if followed
+            else distance_law(*arguments, some)
+        )
         risk = TailRisk(law, question.level, question.distribution, question, method)
         found.append([risk.quantile, risk.subgaussian_bound, risk.markov_bound])
         yield Progress("Following the exact law", some[-1] / steps[-1])

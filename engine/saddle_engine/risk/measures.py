@@ -1,6 +1,7 @@
 """The risk of a single run: how far from the saddle it may be, at a level of confidence."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -13,10 +14,10 @@ from ..core.columns import Columns, columns_of
 from ..core.method import Method, Value
 from ..core.noise import require_distribution
 from ..exact.analysis import require_game_and_method
-from ..exact.linearity import is_linear
+from ..exact.linearity import Behaviour, NotExact, behaviour
 from ..games.linear import LinearProblem
 from .law import Law, entropic_risk
-from .moments import distance_law
+from .moments import distance_law, varying_law
 
 LOWEST_LEVEL = 1e-12
 
@@ -162,14 +163,18 @@ def tail_risk(
 
     In the long run they are infinite unless the method converges or, with no noise, stays on a bounded
     orbit. Each is then how far out that orbit swings. Parameters given as arrays broadcast.
+    A step that changes with the step count has a law at each iteration, but no long run.
     """
     require_game_and_method(game, method)
     question = Question.checked(game, noise, level, iteration, start, distribution)
-    if is_linear(game, method):
+    found = behaviour(game, method)
+    if found is Behaviour.LINEAR:
         return question.risk(method)
-    return TailRisk(
-        Law(*np.full((2, *method.grid_shape, 1), np.nan)), question.level, distribution, question, method
-    )
+    law = Law(*np.full((2, *method.grid_shape, 1), np.nan))
+    if found is Behaviour.KEEPS_COUNT and iteration is not None:
+        with suppress(NotExact):
+            law = varying_law(game, method, question.noise, question.start, iteration)
+    return TailRisk(law, question.level, distribution, question, method)
 
 
 def measured_risk(distances: ArrayLike, *, level: float = 0.95) -> MeasuredRisk:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..core.arguments import Array
 from ..core.method import Method
 from ..core.status import MARGIN, OVERFLOW
+from ..exact.evolution import Evolution
 from ..exact.linearity import pieces
 from ..exact.propagation import moments
 from ..exact.stationary import lyapunov, radius_and_variance
@@ -34,6 +35,22 @@ def distance_law(
             terms = [_principal(*_moments(piece, some, noise, start, iterations)) for some in chunks]
         found.append(np.concatenate(terms, axis=2))
     return Law(*np.concatenate(found, axis=3).reshape(2, *shape, *method.grid_shape, -1))
+
+
+def varying_law(
+    game: LinearProblem, method: Method, noise: float, start: ArrayLike, iterations: ArrayLike
+) -> Law:
+    """`distance_law` for a method that keeps count. Raises `NotExact` if a step is not linear."""
+    times, found = np.ravel(iterations), []
+    for piece in pieces(game, method):
+        points = (method.select(point) for point in range(math.prod(method.grid_shape)))
+        runs = (
+            Evolution(piece, each, piece.basis() @ np.asarray(start), times.max(), noise) for each in points
+        )
+        with np.errstate(all="ignore"):
+            means, covariances = zip(*(run.moments(times) for run in runs), strict=True)
+            found.append(_principal(np.stack(means, axis=2), np.stack(covariances, axis=2)))
+    return Law(*np.concatenate(found, axis=3).reshape(2, *np.shape(iterations), *method.grid_shape, -1))
 
 
 def _moments(

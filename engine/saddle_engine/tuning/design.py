@@ -1,7 +1,9 @@
 """The quietest parameters for a target rate, and a method's whole frontier."""
 
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import TypedDict, Unpack
 
 import numpy as np
 
@@ -26,6 +28,17 @@ class OutOfReach(ValueError):
     def __init__(self, message: str, rate: float = 1.0, method: Method | None = None) -> None:
         super().__init__(message)
         self.rate, self.method = rate, method
+
+
+class Freedom(TypedDict, total=False):
+    """Which parameters a search moves. By default it moves all but the optional ones."""
+
+    fixed: Mapping[str, float]
+    """Held at these values."""
+    free: Collection[str]
+    """Optional ones to move as well, such as "dual_stepsize"."""
+    timescale: float
+    """Holds ηy/η."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +76,23 @@ def design(
     rate: float,
     per_gradient: bool = False,
     objective: Objective | None = None,
+    **freedom: Unpack[Freedom],
 ) -> Method:
     """The method of this kind with the least J, or the least `objective`, among those with ρ ≤ `rate`.
 
     The stepsize may be any positive number, and each other parameter stays in its declared range.
+    `fixed={"momentum": 0.5}` holds a parameter, and `free=["dual_stepsize"]` adds an optional one.
     With an objective, a rate of 1 asks only for convergence.
     """
-    return finish(designing(game, kind, rate=rate, per_gradient=per_gradient, objective=objective))
+    return finish(designing(game, kind, rate=rate, per_gradient=per_gradient, objective=objective, **freedom))
+
+
+def fastest_design(game: LinearProblem, kind: type[Method], **freedom: Unpack[Freedom]) -> Method | None:
+    """The method of this kind with the least ρ over all that `design` searches, or None if none converges."""
+    try:
+        return design(game, kind, rate=0, **freedom)
+    except OutOfReach as limit:
+        return limit.method
 
 
 def frontier(
@@ -80,12 +103,15 @@ def frontier(
     objective: Objective | None = None,
     points: int = 48,
     slowest: float = 0.999,
+    **freedom: Unpack[Freedom],
 ) -> Frontier:
     """The design at `points` rates, from the method's fastest (0.05 at the least) to `slowest` or beyond.
 
     A rate whose design is no cheaper than a faster one's is left out.
     """
-    work = tracing(game, kind, per_gradient=per_gradient, objective=objective, points=points, slowest=slowest)
+    work = tracing(
+        game, kind, per_gradient=per_gradient, objective=objective, points=points, slowest=slowest, **freedom
+    )
     return finish(work)
 
 
@@ -97,12 +123,13 @@ def designing(
     per_gradient: bool = False,
     objective: Objective | None = None,
     effort: Effort = FINE,
+    **freedom: Unpack[Freedom],
 ) -> Work[Method]:
     """`design`, as work that can be paused or dropped."""
     rate = finite_number("rate", rate, minimum=0)
     if rate > 1 or (rate == 1 and not objective):
         raise ValueError(f"rate must be below 1, not {rate:g}")
-    landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective)
+    landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective, **freedom)
     (position,), (reached,), (cost,) = yield from Search(landscape, effort).run(np.array([rate]))
     if math.isinf(cost):
         raise OutOfReach(f"rate {rate:g} is out of reach: {kind.name} {NEVER_CONVERGES}")
@@ -122,12 +149,13 @@ def tracing(
     points: int = 48,
     slowest: float = 0.999,
     effort: Effort = FINE,
+    **freedom: Unpack[Freedom],
 ) -> Work[Frontier]:
     """`frontier`, as work that can be paused or dropped."""
     points = whole_number("points", points, minimum=2)
     if not 0 <= finite_number("slowest", slowest) < 1:
         raise ValueError(f"slowest must be at least 0 and below 1, not {slowest:g}")
-    landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective)
+    landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective, **freedom)
     search = Search(landscape, effort)
     fastest = yield from search.run(np.array([FASTEST_TRACED]))
     if math.isinf(fastest.cost[0]):

@@ -2,19 +2,21 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arguments import Array
-from ..core.method import Method
+from ..core.method import Method, Parameter, Value
 from ..core.status import MARGIN
 from ..core.work import PAUSE_SECONDS, Progress, Work
 from ..exact.analysis import per_gradient, rate_and_robustness, require_game_and_method
 from ..exact.linearity import NotExact, is_linear
 from ..games.linear import LinearProblem
+from ..methods.wrappers import TwoTimescales
 
 Objective = Callable[[Method], Array]
 """Given a method whose parameters are a flat grid of converging points, the cost of each."""
@@ -22,6 +24,8 @@ Objective = Callable[[Method], Array]
 MOST_PARAMETERS = 6
 STEPSIZE_DECADES = 30
 """A search stays this close to 1/smoothness, even where ρ keeps falling or levels out."""
+DUAL_DECADES = 4
+"""The same for a stepsize in y."""
 
 
 class Trials(NamedTuple):
@@ -63,15 +67,26 @@ class Landscape:
         *,
         per_gradient: bool = False,
         objective: Objective | None = None,
+        fixed: Mapping[str, float] | None = None,
+        free: Collection[str] = (),
+        timescale: float = 1.0,
     ) -> None:
         if not (isinstance(kind, type) and issubclass(kind, Method)):
             raise TypeError(f"kind must be a class of methods such as SAPD, not {kind!r}")
         self.game, self.kind, self.per_gradient, self.objective = game, kind, per_gradient, objective
-        self.declared = dict(sorted(kind.parameters().items(), key=lambda item: item[0] != "stepsize"))
+        require_game_and_method(game, kind.at_defaults())
+        self.fixed, self.timescale = dict(fixed or {}), timescale
+        self.declared = _searched(kind, self.fixed, [free] if isinstance(free, str) else free)
+        if "dual_stepsize" in self.declared:
+            low, high = math.exp(self._usual_stepsize) * 10.0 ** np.array([-DUAL_DECADES, DUAL_DECADES])
+            self.declared["dual_stepsize"] = replace(
+                self.declared["dual_stepsize"], low=low, high=high, log=True
+            )
         if len(self.declared) > MOST_PARAMETERS:
             raise ValueError(f"kind {kind.name} has more than {MOST_PARAMETERS} parameters to search")
-        require_game_and_method(game, kind.at_defaults())
-        if not all(is_linear(game, method) for method in _across_ranges(kind)):
+        if self._with({}).grid_shape:
+            raise ValueError("fixed must give one number for each parameter")
+        if not all(is_linear(game, self._with(values)) for values in _across_ranges(self.declared)):
             raise NotExact(f"kind {kind.name} is not linear and time-invariant, so its ρ and J are not exact")
         self._chunk = 1 if objective else 1 + 4096 // sum(game.sizes) ** 2
 
@@ -111,10 +126,18 @@ class Landscape:
                 (declared.minimum or 0, np.inf) if name == "stepsize" else (declared.low, declared.high)
             )
             values[name] = np.minimum(np.maximum(value, low), high)
-        return self.kind(**values)
+        return self._with(values)
+
+    def _with(self, values: Mapping[str, Value]) -> Method:
+        method = self.kind(**{**self._defaults, **self.fixed, **values})
+        return method if self.timescale == 1 else TwoTimescales(method, ratio=self.timescale)
+
+    @cached_property
+    def _defaults(self) -> dict[str, Value]:
+        return self.kind.at_defaults().settings
 
     def position(self, method: Method) -> Array:
-        values = zip((getattr(method, name) for name in self.declared), self.logarithmic, strict=True)
+        values = zip((method.settings[name] for name in self.declared), self.logarithmic, strict=True)
         return np.array([math.log(max(value, 1e-300)) if log else value for value, log in values])
 
     def measure(self, position: Array) -> Work[Trials]:
@@ -146,16 +169,27 @@ class Landscape:
         return np.fmin(rho, 1e300), np.fmin(cost, np.inf)  # NaN counts as the worst
 
 
-def _across_ranges(kind: type[Method]) -> list[Method]:
+def _searched(kind: type[Method], fixed: Collection[str], free: Collection[str]) -> dict[str, Parameter]:
+    """The stepsize first."""
+    declared = kind.declarations()
+    for argument, names in (("fixed", fixed), ("free", free)):
+        if unknown := sorted(set(names) - set(declared)):
+            raise ValueError(f"{argument}: {kind.name} has no {unknown[0]!r}, only {', '.join(declared)}")
+    if both := sorted(set(fixed) & set(free)):
+        raise ValueError(f"{both[0]} cannot be both fixed and free")
+    names = [name for name in declared if name not in fixed and (name in free or name in kind.parameters())]
+    return {name: declared[name] for name in sorted(names, key=lambda name: name != "stepsize")}
+
+
+def _across_ranges(searched: Mapping[str, Parameter]) -> list[dict[str, float]]:
     """A step may be linear at its defaults alone, as when a sign term is switched off there."""
-    usual = kind.at_defaults()
-    others = {name: each for name, each in kind.parameters().items() if name != "stepsize"}
+    others = {name: each for name, each in searched.items() if name != "stepsize"}
     shares = (0, 0.4, 1)
     varied = [
         {name: each.low + share * (each.high - each.low)} for name, each in others.items() for share in shares
     ]
     together = {name: (each.low + each.high) / 2 for name, each in others.items()}
-    return [usual.replace(**values) for values in ({}, *varied, together)]
+    return [{}, *varied, together]
 
 
 def grid(low: Array, high: Array, side: int) -> Array:

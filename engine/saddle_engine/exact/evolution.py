@@ -1,0 +1,169 @@
+"""Follow a linear system whose matrices change, by merging steps in pairs: log₂(steps) array operations."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..core.arguments import Array
+from ..core.method import Method
+from ..core.noise import Draw
+from ..games.linear import Piece
+from .varying import Stretch, stretches
+
+MOST_KEPT_ENTRIES = 2**20
+
+
+class _Scan:
+    """A's steps, then those merged in twos, in fours and so on."""
+
+    def __init__(self, A: Array) -> None:
+        self.levels = [A]
+        while len(A) > 1:
+            A = A[1::2] @ A[:-1:2]
+            if not np.isfinite(np.vdot(A, A)):
+                A = np.nan_to_num(A)  # an overflowed product must still take 0 to 0
+            self.levels.append(A)
+
+    @cached_property
+    def transposed(self) -> list[Array]:
+        """Laid out afresh, which makes a product of small matrices several times faster."""
+        return [np.ascontiguousarray(A.mT) for A in self.levels]
+
+    def vectors(self, first: Array, added: Array | None = None) -> Array:
+        """s after each step of s⁺ = As + added."""
+        return self._run(lambda level, rows, s: self.levels[level][rows] @ s, first, added)[1:]
+
+    def matrices(self, first: Array, added: Array) -> Array:
+        """X after each step of X⁺ = AXAᵀ + added."""
+
+        def apply(level: int, rows: slice, X: Array) -> Array:
+            return self.levels[level][rows] @ X @ self.transposed[level][rows]
+
+        return self._run(apply, first, added)[1:]
+
+    def _run(self, apply: Callable[..., Array], first: Array, added: Array | None, level: int = 0) -> Array:
+        count = len(self.levels[level])
+        found = np.empty((count + 1, *first.shape))
+        if count == 1:
+            found[0] = first
+        else:
+            merged = None if added is None else apply(level, slice(1, None, 2), added[:-1:2]) + added[1::2]
+            found[::2] = self._run(apply, first, merged, level + 1)
+        found[1::2] = apply(level, slice(None, None, 2), found[:-1:2])
+        if added is not None:
+            found[1::2] += added[::2]
+        return found
+
+
+@dataclass(frozen=True)
+class _Moments:
+    """After each step of a stretch, by step and copy."""
+
+    iterations: np.ndarray
+    scan: _Scan
+    mean: Array
+    covariance: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Evolution:
+    """A method that keeps count, on one piece of a game. Reading it raises `NotExact` if it is not linear."""
+
+    piece: Piece
+    method: Method
+    start: Array
+    """(copies, size), in the piece's basis."""
+    steps: int
+    noise: float
+
+    @property
+    def size(self) -> int:
+        """How many leading entries of the state add to the distance."""
+        return self.start.shape[-1] - self.piece.along_saddles
+
+    def mean_squares(self) -> Array:
+        """E|zₖ|² for k = 1 … steps, summed over the copies."""
+        z, found = slice(self.size), [np.empty(0)]
+        for each in self._moments():
+            mean = each.mean[..., z, 0]
+            found.append(
+                np.einsum("kci,kci->k", mean, mean) + np.einsum("kcii->k", each.covariance[..., z, z])
+            )
+        return np.concatenate(found)
+
+    def moments(self, iterations: np.ndarray) -> tuple[Array, Array]:
+        """The mean and covariance of z, by iteration and copy."""
+        z = slice(self.size)
+        mean = np.repeat(self.start[None, :, z], len(iterations), axis=0)
+        covariance = np.zeros((*mean.shape, self.size))
+        for each in self._moments():
+            here = (each.iterations[0] <= iterations) & (iterations <= each.iterations[-1])
+            rows = iterations[here] - each.iterations[0]
+            mean[here], covariance[here] = each.mean[rows][..., z, 0], each.covariance[rows][..., z, z]
+        return mean, covariance
+
+    def window_variance(self, window: int, unit: float) -> float:
+        """The variance of Σ|zₖ/unit|² over the last `window` iterations, under Gaussian noise.
+
+        It is 2Σₖₗ|Cₖₗ|² + 4Σₖₗ mₖᵀCₖₗmₗ, and the terms of each k are carried on to every later l as X is.
+        """
+        z, total, carried = slice(self.size), 0.0, None
+        for each in self._moments():
+            if not (inside := each.iterations > self.steps - window).any():
+                continue
+            mean, cross = each.mean[inside] / unit, each.covariance[inside][..., z, :] / unit**2
+            terms = np.zeros_like(each.covariance)
+            terms[inside] = 2 * cross.mT @ cross + 4 * mean * (mean[..., z, :].mT @ cross)
+            sums = each.scan.matrices(np.zeros_like(terms[0]) if carried is None else carried, terms)
+            total, carried = total + np.einsum("kcii->", (2 * sums - terms)[..., z, z]), sums[-1]
+        return float(total)
+
+    def _moments(self) -> Iterator[_Moments]:
+        """Those of a short run are worked out once. Those of a long one would fill the memory."""
+        short = self.steps * self.piece.copies * (4 * self.start.shape[-1]) ** 2 <= MOST_KEPT_ENTRIES
+        return iter(self._kept) if short else self._followed()
+
+    @cached_property
+    def _kept(self) -> list[_Moments]:
+        return list(self._followed())
+
+    def _followed(self) -> Iterator[_Moments]:
+        done = 0
+        for stretch in stretches(self.piece, self.method, self.steps):
+            A, B = self._turned(stretch)
+            if not done:
+                mean, covariance = _padded(self.start[..., None], A)[None], np.zeros_like(A)
+            scan, kicks = _Scan(A), np.multiply(self.noise, B, order="C")
+            mean = scan.vectors(mean[-1])
+            covariance = scan.matrices(covariance[-1], kicks @ np.ascontiguousarray(kicks.mT))
+            yield _Moments(done + 1 + np.arange(len(A)), scan, mean, covariance)
+            done += len(A)
+
+    def _turned(self, stretch: Stretch) -> tuple[Array, Array]:
+        if (axes := self.piece.axes) is None:
+            return stretch.A, stretch.B
+        turn = np.eye(stretch.A.shape[-1])
+        turn[: len(axes), : len(axes)] = axes
+        return turn @ stretch.A @ turn.T, turn @ stretch.B
+
+
+def varying_paths(
+    whole: Piece, method: Method, start: Array, steps: int, runs: int, noise: float, draw: Draw
+) -> tuple[Array, Array]:
+    """z in shape (runs, steps + 1, size) and the gradients used, with the draws in a stepped run's order."""
+    states, gradients = [np.tile(start[:, None], (1, 1, 1, runs))], [np.zeros(1)]
+    for stretch in stretches(whole, method, steps):
+        kicks = stretch.B @ (noise * draw((len(stretch.B), 1, stretch.B.shape[-1], runs)))
+        states.append(_Scan(stretch.A).vectors(_padded(states[-1][-1], stretch.A), kicks))
+        gradients.append(stretch.gradients)
+    path = np.concatenate([each[:, 0, : len(start)] for each in states])
+    return path.transpose(2, 0, 1), np.concatenate(gradients)
+
+
+def _padded(columns: Array, A: Array) -> Array:
+    """With an empty memory after z."""
+    state = np.zeros((len(columns), A.shape[-1], columns.shape[-1]))
+    state[:, : columns.shape[1]] = columns
+    return state
