@@ -14,10 +14,10 @@ def upload(page, content):
 
 def test_the_double_well_follows_a_drag(visit):
     page = visit("lab=learning&preset=double-well")
-    assert page.table()["SAPD+"]["Verdict"] == "converged"
+    assert page.table()["SAPD+"]["Verdict"].startswith("converged")
     assert page.table()["SAPD"]["Verdict"] == "circles"
     page.drag("Coupling", 0.33, 0.1)
-    assert page.table()["SAPD"]["Verdict"] == "converged"
+    assert page.table()["SAPD"]["Verdict"].startswith("converged")
     page.drag_on("paths", (0.6, 0.5), (0.3, 0.6))
     assert page.data("paths", "centres")["x"][0] == pytest.approx(page.data("paths", "handle")["x"][0])
     assert page.data("paths", "handle")["x"][0] < 0

@@ -49,6 +49,10 @@ def last_frame(state):
 
 BREAKS = {
     "double-well": {"coupling": 0.3},
+    "two-timescales": {"timescale": 2},
+    "fair-race": {"tuning": "usual"},
+    "decaying-stepsize": {"schedule": "constant"},
+    "averaged-minibatches": {"average": "none"},
     "rare-class": {"penalty": 10},
     "under-attack": {"attack": 0.1},
     "prices-of-walls": {"target_x": 0},
@@ -72,7 +76,7 @@ def test_a_caption_shows_only_while_it_is_true(preset):
 
 def test_the_double_well_matches_its_known_cycles():
     table = Visitor("lab=learning&preset=double-well").table
-    assert [row["Verdict"] for row in table.values()] == ["circles"] * 3 + ["converged"]
+    assert [row["Verdict"] for row in table.values()] == ["circles"] * 3 + ["converged in 404 gradients"]
     assert [float(row["Largest |x|"]) for row in table.values()] == pytest.approx(
         [1.03, 0.89, 0.9, 0], abs=0.006
     )

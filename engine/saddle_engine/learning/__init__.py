@@ -11,6 +11,7 @@ from .problem import Constants, LearningProblem, RowProblem
 from .robust import PENALTY, RobustLogistic
 from .running import MOST_STEPS, Trace, follow, trace
 from .sapd_plus import SAPDPlus
+from .searching import Best, at_its_best
 from .solving import Solution, solve, solving
 from .stepsizes import SMOOTHING, tuned
 
@@ -22,6 +23,7 @@ __all__ = [
     "RIDGE",
     "SMOOTHING",
     "AdversarialTraining",
+    "Best",
     "Constants",
     "Dataset",
     "DoubleWell",
@@ -35,6 +37,7 @@ __all__ = [
     "Trace",
     "VarianceReducedOracle",
     "accuracy",
+    "at_its_best",
     "class_accuracies",
     "example",
     "follow",

@@ -15,6 +15,7 @@ from ..core.method import Method
 from ..core.noise import sampler, stream
 from ..core.oracle import Oracle
 from ..core.status import Status, ran_away
+from ..methods.wrappers import without_average
 from ..simulation import iterate, require_one_method, single_run
 from .oracles import MinibatchOracle, VarianceReducedOracle
 from .problem import LearningProblem, RowProblem
@@ -61,13 +62,27 @@ class Trace:
         """The largest of the last tenth, since a circling run crosses a solution twice a turn."""
         return float(self.residual[-1 - len(self.residual) // 10 :].max())
 
+    @property
+    def arrival(self) -> float:
+        """The gradients used by the reading from which the run stays converged. Infinite if it does not."""
+        low = CONVERGED * np.clip(self.residual[0], 1, 10)
+        if not self.final_residual <= low:
+            return math.inf
+        return float(self.gradients[np.flatnonzero(self.residual > low).max(initial=-1) + 1])
+
+    def level(self, start: float = 0.5, end: float = 1.0) -> float:
+        """The root-mean-square residual between two shares of the run: by default, over its last half."""
+        count = len(self.residual)
+        part = self.residual[int(start * count) : math.ceil(end * count)]
+        return float(np.hypot.reduce(part) / math.sqrt(len(part)))
+
     @cached_property
     def verdict(self) -> Status:
         """How a finished run ended, judging by its last two quarters."""
         *_, earlier, later = np.array_split(self.residual, min(4, len(self.residual)))
         if self.diverged:
             return Status.DIVERGES
-        if self.final_residual <= CONVERGED * np.clip(self.residual[0], 1, 10):
+        if math.isfinite(self.arrival):
             return Status.CONVERGED
         if self.gradients[-1] < self.budget - 1e-6:
             return Status.OUT_OF_STEPS
@@ -87,7 +102,10 @@ class Trace:
                 on_its_way and 2 * quiet.final_residual > self.final_residual
             ):
                 return quiet.verdict
-        return Status.HOVERS
+        # Under a schedule or an average the floor sinks, too slowly to tell from one quarter to the next.
+        method = self.method
+        sinks = without_average(method) != method or method.stepsizes_at(MOST_STEPS) != method.stepsizes_at(0)
+        return Status.IMPROVING if sinks and self.level() < self.level(1 / 8, 1 / 4) else Status.HOVERS
 
 
 def _comes_back(path: Array) -> bool:
@@ -133,18 +151,20 @@ def follow(
     batch: int | None = None,
     variance_reduction: bool = False,
     seed: int = 0,
+    readings: int = READINGS,
 ) -> Iterator[Trace]:
     """The trace so far after each step on data, in batches of `batch` rows. Its readings cost nothing."""
+    whole_number("readings", readings, minimum=1)
     require_instance("problem", problem, RowProblem, "RobustLogistic(data)")
     kind = VarianceReducedOracle if variance_reduction else MinibatchOracle
     oracle = kind(problem, batch=problem.row_count if batch is None else batch, seed=_stream(method, seed))
     noisy = oracle.batch < problem.row_count and not variance_reduction
-    readings: list[tuple[float, float, Array]] = []
+    taken: list[tuple[float, float, Array]] = []
 
     def read(x: Array, y: Array) -> Trace:
         lost = ran_away(np.abs(x).max() + np.abs(y).max(), 1)
-        readings.append((oracle.gradients, math.inf if lost else problem.residual(x), x.copy()))
-        used, residual, models = map(np.array, zip(*readings, strict=True))
+        taken.append((oracle.gradients, math.inf if lost else problem.residual(x), x.copy()))
+        used, residual, models = map(np.array, zip(*taken, strict=True))
         return Trace(problem, method, used, residual, models, models[:, :0], gradients, noisy)
 
     points = _spend(oracle, method, problem.start(), gradients)
@@ -154,7 +174,7 @@ def follow(
         with np.errstate(all="ignore"):
             point, used = next(points), oracle.gradients
             last = step == MOST_STEPS or used >= gradients - 1e-9
-            if last or used >= len(readings) * gradients / READINGS:
+            if last or used >= len(taken) * gradients / readings:
                 so_far = read(*point)
         yield so_far
         if last or so_far.diverged:

@@ -2,7 +2,8 @@
 
 from saddle_playground.framework.formatting import csv_text
 
-from .results import Fits, Runs
+from .racing import Runs
+from .results import Fits
 
 
 def race_as_csv(runs: Runs) -> str:

@@ -112,5 +112,6 @@ def _survival(theme: Theme) -> Figure:
 
 def _progress(theme: Theme) -> Figure:
     fig = blank(theme, "Gradients used", "Residual", y_log=True)
+    draw_lines(fig, theme, "iterates", width=0.6, line_alpha=0.35, line_join="round")
     draw_trails(fig, theme, "curves", line_alpha=0.85, line_join="round")
     return fig

@@ -12,12 +12,14 @@ from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.labs.shared.actions import NEW_NOISE
 from saddle_playground.labs.shared.plane import FITS, pointed_at
+from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
 
 from . import own_data, plot_data, table
 from .exports import models_as_csv, race_as_csv
 from .presets import PRESETS
-from .results import ORDINARY, ROBUST, Results, Runs, double_well, fit, lagrangian, race
-from .state import LearningState, on, on_file, uses_data, with_methods
+from .racing import Results, race
+from .results import ORDINARY, ROBUST, double_well, fit, lagrangian
+from .state import LearningState, on, on_file, searched_fields, uses_data, with_methods
 
 INTRODUCTIONS = {
     "well": "L = (x² − 1)²/4 + bxy − μy²/2 has a hump at x = 0, so it is not convex in x. "
@@ -89,19 +91,29 @@ def build(registry: Registry) -> Lab[LearningState, Results]:
     return Lab(
         state=with_methods(registry),
         frames=partial(_frames, registry),
-        settle=_settle,
+        settle=partial(_settle, registry),
         presets=PRESETS,
         opening=PRESETS[0],
         unstated={"preset": "double-well"},
         plots=PLOTS,
         controls=[
-            *("problem", "coupling", "curvature", "stepsize", "momentum", "target_x", "target_y", "noise"),
-            *("data", "file", "label", "positive", "penalty", "cost"),
+            *(
+                "problem",
+                "coupling",
+                "curvature",
+                "stepsize",
+                "timescale",
+                "momentum",
+                "target_x",
+                "target_y",
+            ),
+            *("noise", "data", "file", "label", "positive", "penalty", "cost", "ridge", "tuning"),
         ],
         more={
             "Your file": ["unticked", "holdout", "header", "decimal"],
-            "Model": ["nonconvex", "ridge", "attack"],
+            "Model": ["nonconvex", "attack"],
             "Minibatches": ["batch", "variance_reduction"],
+            "Below the noise floor": [name for name in SCHEDULE_CONTROLS if name != "timescale"],
             "Methods": ["methods", "pace", "stage_steps", "smoothing", *registry.sliders],
             "Run": ["gradients", "x0", "y0", "seed", "new_noise"],
             "Take away": ["models_csv", "race_csv"],
@@ -121,7 +133,9 @@ def build(registry: Registry) -> Lab[LearningState, Results]:
 
 def _frames(registry: Registry, state: LearningState) -> Iterator[Frame[Results]]:
     if not uses_data(state):
-        yield _without_data(state, se.finish(race(registry, state)))
+        stale = ["paths", "stages", "region", "multipliers", "progress", "table", "caption"]
+        results = yield from paced(race(registry, state), lambda now: Frame(progress=now, stale=stale))
+        yield replace(_without_data(state, results), decided=_decided(registry, state))
     elif on_file(state) and not state.label:
         plots = plot_data.nothing() | {"progress": plot_data.progress({}, state.budget, "|∇φ|")}
         caption = f"Choose the label column. By default {own_data.why_no_label(state)}."
@@ -130,22 +144,23 @@ def _frames(registry: Registry, state: LearningState) -> Iterator[Frame[Results]
         yield from _on_data(registry, state)
 
 
-def _without_data(state: LearningState, runs: Runs) -> Frame[Results]:
+def _without_data(state: LearningState, results: Results) -> Frame[Results]:
+    runs = results.runs
     if state.problem == "well":
         problem = double_well(state)
         plots, hints = plot_data.on_well(state, problem, runs), plot_data.well_hints(problem)
-        shown = table.well(problem, runs)
+        shown = table.well(state, problem, results)
     else:
         x, y = lagrangian(state).solution()
-        plots, hints = plot_data.constrained(state, x, y, runs), {"progress": "0 at the solution"}
-        shown = table.constrained(x, y, runs)
+        plots, hints = plot_data.constrained(state, x, y, runs), {}
+        shown = table.constrained(state, x, y, results)
     return Frame(
         plots=plots,
-        hints=hints,
+        hints=hints | _race_hint(state),
         legend=[run.style for run in runs.values()],
         tables=[shown],
         caption=INTRODUCTIONS[state.problem],
-        results=Results(runs),
+        results=results,
         steps=state.budget,
     )
 
@@ -161,27 +176,47 @@ def _on_data(registry: Registry, state: LearningState) -> Iterator[Frame[Results
         plots["weights"], hint = plot_data.weights(fits, fits.problem), "size: the adversary's weight"
     else:
         plots["survival"], hint = plot_data.survival(fits, state.attack), "strokes: the adversary's moves"
-    fitted: Frame[Results] = Frame(plots=plots, hints={"points": hint, "progress": "0 at the solution"})
+    fitted: Frame[Results] = Frame(
+        plots=plots, hints={"points": hint} | _race_hint(state), decided=_decided(registry, state)
+    )
 
-    def with_results(runs: Runs) -> Frame[Results]:
+    def with_results(results: Results) -> Frame[Results]:
+        runs = results.runs
         methods = [entry.style for entry in runs.values()]
         return replace(
             fitted,
             plots=plots | {"progress": plot_data.progress(runs, state.budget, "|∇φ|")},
             legend=[*plot_data.class_styles(fits.rows), ROBUST, ORDINARY, *methods],
-            tables=[table.data(state, fits, runs)],
+            tables=[table.data(state, fits, results)],
             caption=INTRODUCTIONS[state.problem],
-            results=Results(runs, fits),
+            results=results,
             steps=state.budget if runs else 0,
         )
 
     # A large file's fits are worth reading while its race runs. For an example the table would flicker.
-    interim, dimmed = (with_results({}), ["progress"]) if state.data == "file" else (fitted, racing)
-    runs = yield from paced(race(registry, state), lambda now: replace(interim, progress=now, stale=dimmed))
-    yield with_results(runs)
+    interim, dimmed = (
+        (with_results(Results(fits=fits)), ["progress"]) if state.data == "file" else (fitted, racing)
+    )
+    results = yield from paced(
+        race(registry, state), lambda now: replace(interim, progress=now, stale=dimmed)
+    )
+    yield with_results(results)
 
 
-def _settle(state: LearningState, edited: Collection[str]) -> LearningState:
+def _race_hint(state: LearningState) -> dict[str, str]:
+    usual = (
+        f"largest of the last {plot_data.WINDOW} steps" if state.problem == "well" else "0 at the solution"
+    )
+    return {"progress": usual if state.average == "none" else "faint: the iterate · bold: its average"}
+
+
+def _decided(registry: Registry, state: LearningState) -> dict[str, str]:
+    return dict.fromkeys(searched_fields(registry), "tuned") if state.tuning == "best" else {}
+
+
+def _settle(registry: Registry, state: LearningState, edited: Collection[str]) -> LearningState:
+    if "tuning" not in edited and any(name in edited for name in searched_fields(registry)):
+        state = replace(state, tuning="usual")
     if "problem" in edited and "data" not in edited and state.data != "file":
         state = replace(state, data=USUAL_DATA.get(state.problem, state.data))
     if "problem" in edited:
@@ -194,4 +229,4 @@ def _save_models(state: LearningState) -> se.Work[Outcome]:
 
 
 def _save_race(registry: Registry, state: LearningState) -> se.Work[Outcome]:
-    return Outcome(text=race_as_csv((yield from race(registry, state))), filename="learning.csv")
+    return Outcome(text=race_as_csv((yield from race(registry, state)).runs), filename="learning.csv")

@@ -13,7 +13,8 @@ from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.plane import View, enclosing, field
 from saddle_playground.parsing.text import quoted
 
-from .results import CORNERS, EXACT, NORMALS, ORDINARY, ROBUST, SAPD_PLUS, SIDES, Fits, Runs, Split
+from .racing import Runs
+from .results import CORNERS, EXACT, NORMALS, ORDINARY, ROBUST, SAPD_PLUS, SIDES, Fits, Split
 from .state import LearningState
 
 LEAST_DRAWN = 1e-12
@@ -39,19 +40,16 @@ def on_well(state: LearningState, well: DoubleWell, runs: Runs) -> dict[str, Pic
 
 
 def well_hints(well: DoubleWell) -> dict[str, str]:
-    return {
-        "progress": f"largest of the last {WINDOW} steps",
-        "stages": "thin: φ + (x − c)² · " * math.isfinite(well.stiffness) + "dashed: the well",
-    }
+    return {"stages": "thin: φ + (x − c)² · " * math.isfinite(well.stiffness) + "dashed: the well"}
 
 
 def _centres(runs: Runs) -> np.ndarray:
     """For each stage of SAPD+, the gradients used when it began, and its x and y then."""
     entry = runs.get(SAPDPlus.key)
-    if entry is None or not isinstance(entry.method, SAPDPlus):
+    if entry is None or not isinstance(method := entry.method.unwrapped, SAPDPlus):
         return np.empty((0, 3))
-    starts = np.column_stack([entry.trace.gradients, entry.trace.x, entry.trace.y])
-    return starts[: -1 : entry.method.stage_steps][:MOST_STAGES_DRAWN]
+    starts = np.column_stack([entry.iterate.gradients, entry.iterate.x, entry.iterate.y])
+    return starts[: -1 : method.stage_steps][:MOST_STAGES_DRAWN]
 
 
 def _paths(state: LearningState, well: DoubleWell, runs: Runs, centres: np.ndarray) -> Picture:
@@ -266,4 +264,6 @@ def progress(runs: Runs, budget: int, measure: str, *, window: int = 1) -> Pictu
     picture = log_span("y", low / 2, high)
     picture["y_axis"]["axis_label"] = measure
     curves = trails(curve(entry.style, entry.trace) for entry in runs.values())
-    return picture | {"x_range": span(0, 1.03 * budget), "curves": curves}
+    averaged = [entry for entry in runs.values() if entry.iterate is not entry.trace]
+    iterates = trails(curve(entry.style, entry.iterate) for entry in averaged)
+    return picture | {"x_range": span(0, 1.03 * budget), "curves": curves, "iterates": iterates}

@@ -8,7 +8,8 @@ from saddle_engine import Status
 from saddle_engine.learning import RobustLogistic, SAPDPlus
 from saddle_playground.framework.lab import Preset
 
-from .results import Fits, Results, accuracies, lagrangian
+from .racing import Results
+from .results import Fits, accuracies, lagrangian
 from .state import LearningState
 
 Holds = Callable[[LearningState, Results], bool]
@@ -17,7 +18,7 @@ PLUS = SAPDPlus.key
 
 
 def _preset(
-    label: str, holds: Holds, caption: str, *, main: bool = False, **values: object
+    label: str, holds: Holds, caption: str, *, main: bool = False, plot: str = "", **values: object
 ) -> Preset[LearningState, Results]:
     """Its caption is about one problem, and one set of data."""
 
@@ -25,7 +26,7 @@ def _preset(
         there = all(getattr(state, name) == values[name] for name in ("problem", "data") if name in values)
         return there and holds(state, results)
 
-    return Preset(label=label, values=values, caption=caption, holds=holds_there, main=main)
+    return Preset(label=label, values=values, caption=caption, holds=holds_there, main=main, plot=plot)
 
 
 def _all_end(results: Results, keys: tuple[str, ...], verdict: Status) -> bool:
@@ -33,12 +34,50 @@ def _all_end(results: Results, keys: tuple[str, ...], verdict: Status) -> bool:
 
 
 def _only_sapd_plus_arrives(state: LearningState, results: Results) -> bool:
-    return _all_end(results, USUAL, Status.CIRCLES) and _all_end(results, (PLUS,), Status.CONVERGED)
+    equal = state.timescale == 1 and state.tuning == "usual"
+    return equal and _all_end(results, USUAL, Status.CIRCLES) and _all_end(results, (PLUS,), Status.CONVERGED)
+
+
+def _arrivals(results: Results, keys: tuple[str, ...]) -> list[float]:
+    return [results.runs[key].trace.arrival for key in keys]
+
+
+def _sapd_plus_comes_last(state: LearningState, results: Results) -> bool:
+    longer_in_y = state.timescale > 1 and state.tuning == "usual"
+    if not (longer_in_y and _all_end(results, (*USUAL, PLUS), Status.CONVERGED)):
+        return False
+    return max(_arrivals(results, USUAL)) < results.runs[PLUS].trace.arrival
+
+
+def _gda_keeps_up(state: LearningState, results: Results) -> bool:
+    if state.tuning != "best" or not _all_end(results, USUAL, Status.CONVERGED):
+        return False
+    gda, _, sapd = _arrivals(results, USUAL)
+    return gda <= 2 * sapd and sapd <= 2 * gda
 
 
 def _all_reach_a_well(state: LearningState, results: Results) -> bool:
-    off_centre = all(abs(entry.trace.x[-1, 0]) > 0.1 for entry in results.runs.values())
-    return off_centre and _all_end(results, (*USUAL, PLUS), Status.CONVERGED)
+    ends = np.array([entry.trace.x[-1, 0] for entry in results.runs.values()])
+    return _all_end(results, (*USUAL, PLUS), Status.CONVERGED) and (ends.min() > 0.1 or ends.max() < -0.1)
+
+
+def _averages_are_lower(state: LearningState, results: Results) -> bool:
+    lower = all(entry.trace.level() < entry.iterate.level() / 2 for entry in results.runs.values())
+    return (
+        bool(results.runs)
+        and lower
+        and all(e.iterate.verdict is Status.HOVERS for e in results.runs.values())
+    )
+
+
+def _floors_sink(state: LearningState, results: Results) -> bool:
+    noisy = state.batch < 100 and not state.variance_reduction
+    return noisy and state.schedule == "decay" and _all_end(results, USUAL, Status.IMPROVING)
+
+
+def _no_floors(state: LearningState, results: Results) -> bool:
+    falling = all(e.trace.verdict in (Status.CONVERGED, Status.IMPROVING) for e in results.runs.values())
+    return state.variance_reduction and state.batch < 100 and bool(results.runs) and falling
 
 
 def _of_fits(holds: Callable[[LearningState, Fits], bool]) -> Holds:
@@ -85,8 +124,8 @@ PRESETS = (
     _preset(
         "Under attack",
         _trades_clean_for_attacked,
-        "The ordinary fit threads a narrow gap, and a small push undoes it. Trained against an adversary, "
-        "the robust fit takes the wide gap: worse on clean rows, far better under attack.",
+        "The ordinary fit threads a narrow gap, and a small push undoes it. The robust fit takes the wide "
+        "gap: worse on clean rows, far better under attack. A Ridge of 0.1 takes the ordinary fit there too.",
         main=True,
         problem="adversarial",
         data="fragile",
@@ -94,8 +133,8 @@ PRESETS = (
     _preset(
         "Rare class",
         _rare_class_gains,
-        "The ordinary fit gives up on much of the rare class. The adversary puts its weight on those rows, "
-        "so the robust boundary moves out to them, at no cost to the average.",
+        "At this ridge the ordinary fit misses much of the rare class. The adversary weights those rows, "
+        "so the robust boundary moves out to them. A Ridge of 0.001 mends the ordinary fit too.",
         main=True,
         problem="robust",
         data="imbalanced",
@@ -104,10 +143,30 @@ PRESETS = (
     _preset(
         "Double well",
         _only_sapd_plus_arrives,
-        "The hump at x = 0 feeds the spiral, so GDA, extragradient and SAPD circle for ever. "
-        "SAPD+ ties x to a centre that moves once a stage, and homes in.",
+        "With equal stepsizes the hump at x = 0 keeps GDA, extragradient and SAPD circling, and SAPD+ homes "
+        "in. What it adds is a guarantee, not speed: raise Timescale ratio, and watch the others.",
         main=True,
         problem="well",
+    ),
+    _preset(
+        "Fair race",
+        _gda_keeps_up,
+        "One search has tuned every method, and GDA keeps up with SAPD. Set Stepsizes to Not tuned: "
+        "the wide gap that opens comes from cautious stepsizes, not from the methods.",
+        main=True,
+        plot="progress",
+        problem="adversarial",
+        data="fragile",
+        tuning="best",
+        gradients=60,
+    ),
+    _preset(
+        "Two timescales",
+        _sapd_plus_comes_last,
+        "With longer steps y stays near its best reply, so x simply descends φ. GDA, extragradient and SAPD "
+        "now all beat SAPD+, whose guarantee needs no such ratio.",
+        problem="well",
+        timescale=10.0,
     ),
     _preset(
         "Prices of walls",
@@ -127,8 +186,8 @@ PRESETS = (
     _preset(
         "Merely concave",
         lambda state, results: not state.curvature and _only_sapd_plus_arrives(state, results),
-        "With no curvature in y, SAPD+ adds a little of its own. It still homes in while the others circle, "
-        "and ends within about μ̂ of the solution.",
+        "With no curvature in y, SAPD+ adds its own, and ends within about μ̂ of the solution. The others "
+        "circle. A Timescale ratio of 30 rescues extragradient and SAPD, but no ratio rescues GDA.",
         problem="well",
         curvature=0.0,
         smoothing=0.0003,
@@ -148,18 +207,43 @@ PRESETS = (
         lambda state, results: _all_end(results, USUAL, Status.HOVERS),
         "Minibatches are the noise of the race. Every method hovers at a floor. "
         "Tick Variance reduction, under More, to take the floor away.",
+        plot="progress",
         problem="robust",
         data="outliers",
         batch=25.0,
         gradients=200,
     ),
     _preset(
+        "Decaying stepsize",
+        _floors_sink,
+        "Shorter steps let in less of the minibatches' noise. As the stepsizes decay, every method's floor "
+        "sinks with them.",
+        plot="progress",
+        problem="robust",
+        data="outliers",
+        batch=25.0,
+        gradients=400,
+        schedule="decay",
+        delay=100.0,
+    ),
+    _preset(
+        "Averaged minibatches",
+        _averages_are_lower,
+        "Each iterate hovers at its floor, drawn faint. Much of the noise cancels in its running average, "
+        "which goes well below that floor on the same minibatches.",
+        plot="progress",
+        problem="robust",
+        data="outliers",
+        batch=25.0,
+        gradients=200,
+        average="linear",
+    ),
+    _preset(
         "Variance reduction",
-        lambda state, results: (
-            state.variance_reduction and state.batch < 100 and _all_end(results, ("sapd",), Status.CONVERGED)
-        ),
+        _no_floors,
         "An occasional full gradient is kept up to date by minibatch differences. Their error shrinks with "
-        "the steps, so SAPD has no noise floor.",
+        "the steps, so no method has a noise floor.",
+        plot="progress",
         problem="robust",
         data="outliers",
         batch=25.0,
@@ -168,9 +252,9 @@ PRESETS = (
     ),
     _preset(
         "Non-convex fit",
-        lambda state, results: state.nonconvex and _all_end(results, (PLUS,), Status.CONVERGED),
-        "A bumpy regulariser replaces the ridge, so the fit is no longer convex. SAPD+ reaches a point where "
-        "φ is flat, which is all that can be promised here.",
+        lambda state, results: state.nonconvex and _all_end(results, (*USUAL, PLUS), Status.CONVERGED),
+        "A bumpy regulariser replaces the ridge, so the fit is no longer convex. Every method finds a "
+        "point where φ is flat. SAPD+ comes with a guarantee of that, and none can promise the lowest.",
         problem="robust",
         data="outliers",
         nonconvex=True,

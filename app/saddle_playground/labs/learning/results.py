@@ -1,23 +1,22 @@
-"""The lab's numbers: each method's run and, on data, the robust and the ordinary fit."""
+"""The lab's problems and, on data, the robust and the ordinary fit."""
 
-import math
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple, Self
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 import saddle_engine as se
 from saddle_engine import learning
-from saddle_engine.learning import DoubleWell, Lagrangian, SAPDPlus, Trace
+from saddle_engine.learning import DoubleWell, Lagrangian, SAPDPlus
 from saddle_playground.framework.caching import remembered
-from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import PALETTE, Style
 from saddle_playground.parsing.labelled import Labelled
 
 from .own_data import rows_of
-from .state import LearningState, is_nonconvex, uses_data
+from .state import LearningState, uses_data
 
 SAPD_PLUS = Style(SAPDPlus.name, *PALETTE[-1], SAPDPlus.summary)
 ROBUST = Style("Robust fit", "#D6336C", "line", "The model that does best against the adversary.")
@@ -29,17 +28,8 @@ SIDES = np.roll(CORNERS, -1, axis=0) - CORNERS
 NORMALS = SIDES[:, ::-1] * [1, -1] / np.linalg.norm(SIDES, axis=1, keepdims=True)
 OFFSETS = (NORMALS * CORNERS).sum(axis=1)
 
+T = TypeVar("T")
 DataProblem = learning.RobustLogistic | learning.AdversarialTraining
-
-
-@dataclass(frozen=True, eq=False)
-class MethodResult:
-    style: Style
-    method: se.Method
-    trace: Trace
-
-
-Runs = dict[str, MethodResult]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,19 +55,17 @@ class Fits:
     ordinary: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
-class Results:
-    runs: Runs
-    fits: Fits | None = None
-    """For the problems on data."""
+# The same problem is the same object, so that work on it can be recalled.
+_double_well = lru_cache(DoubleWell)
+_lagrangian = lru_cache(partial(Lagrangian, A=NORMALS, b=OFFSETS))
 
 
 def double_well(state: LearningState) -> DoubleWell:
-    return DoubleWell(coupling=state.coupling, curvature=state.curvature, start=(state.x0, state.y0))
+    return _double_well(coupling=state.coupling, curvature=state.curvature, start=(state.x0, state.y0))
 
 
 def lagrangian(state: LearningState) -> Lagrangian:
-    return Lagrangian([state.target_x, state.target_y], NORMALS, OFFSETS)
+    return _lagrangian((state.target_x, state.target_y))
 
 
 def fit(state: LearningState) -> se.Work[Fits]:
@@ -85,11 +73,9 @@ def fit(state: LearningState) -> se.Work[Fits]:
     return data.fits(data.rows, FitOptions.of(state))
 
 
-def race(registry: Registry, state: LearningState) -> se.Work[Runs]:
-    runs = {}
-    for key, (style, method) in _methods(registry, state).items():
-        runs[key] = MethodResult(style, *(yield from _run(state, method)))
-    return runs
+def recalled(state: LearningState, work: Callable[..., se.Work[T]], *arguments: Hashable) -> se.Work[T]:
+    """The work's result, remembered. What comes of a file is forgotten with the file."""
+    return (_data(state).recall if uses_data(state) else _recall)(work, *arguments)
 
 
 def scores(rows: Split, x: np.ndarray) -> dict[str, float]:
@@ -102,40 +88,6 @@ def accuracies(state: LearningState, fits: Fits, x: np.ndarray) -> list[float]:
     if state.problem == "robust":
         return list(scores(fits.rows, x).values())
     return list(learning.accuracy(fits.rows.tested, x, attack=[state.attack, 0]))
-
-
-def _methods(registry: Registry, state: LearningState) -> dict[str, tuple[Style, se.Method]]:
-    """As the sliders set them up. On a convex problem SAPD+ is SAPD with restarts, so it sits out."""
-    found = {
-        key: (registry.styles[key], registry.method(key, state))
-        for key in state.methods
-        if key in registry.kinds
-    }
-    if SAPDPlus.key in state.methods and (is_nonconvex(state) or not found):
-        smoothing = 0.0 if state.curvature else state.smoothing
-        method = SAPDPlus(
-            stepsize=state.stepsize,
-            momentum=state.momentum,
-            stage_steps=state.stage_steps,
-            smoothing=smoothing,
-        )
-        found[SAPDPlus.key] = (SAPD_PLUS, method)
-    return found
-
-
-def _run(state: LearningState, method: se.Method) -> se.Work[tuple[se.Method, Trace]]:
-    """The method with the stepsizes that it gets, and its run."""
-    if uses_data(state):
-        on_data = (yield from fit(state)).problem
-        count = on_data.row_count
-        batch = math.ceil(state.batch * count / 100)
-        method = learning.tuned(method, on_data, scale=state.pace, batch_share=batch / count)
-        reduced, seed = (state.variance_reduction, state.seed) if batch < count else (False, 0)
-        return method, (yield from _data(state).follow(on_data, method, state.budget, batch, reduced, seed))
-    problem = double_well(state) if state.problem == "well" else lagrangian(state)
-    if state.problem != "well":
-        method = learning.tuned(method, problem, scale=state.pace)
-    return method, learning.trace(problem, method, gradients=state.budget, noise=state.noise, seed=state.seed)
 
 
 class FitOptions(NamedTuple):
@@ -166,15 +118,8 @@ def _fits(rows: Split, options: FitOptions) -> se.Work[Fits]:
     return Fits(rows, problem, solution, learning.ordinary_fit(rows.fitted, ridge=ridge, nonconvex=nonconvex))
 
 
-def _follow(
-    problem: DataProblem, method: se.Method, budget: int, batch: int, reduced: bool, seed: int
-) -> se.Work[Trace]:
-    runs = learning.follow(
-        problem, method, gradients=budget, batch=batch, variance_reduction=reduced, seed=seed
-    )
-    return se.last_of(
-        runs, lambda run: se.Progress(f"Racing {method.name}", min(1.0, run.gradients[-1] / budget))
-    )
+def _any_work(work: Callable[..., se.Work[Any]], *arguments: Hashable) -> se.Work[Any]:
+    return work(*arguments)
 
 
 class _Data:
@@ -183,9 +128,10 @@ class _Data:
     def __init__(self, rows: Split) -> None:
         self.rows = rows
         self.fits = remembered(64)(_fits)
-        self.follow = remembered(256)(_follow)
+        self.recall = remembered(256)(_any_work)
 
 
+_recall = remembered(64)(_any_work)
 _of_files: WeakKeyDictionary[Labelled, tuple[float, _Data]] = WeakKeyDictionary()
 
 

@@ -8,8 +8,9 @@ from saddle_engine import learning
 from saddle_engine.learning import SAPDPlus
 from saddle_playground.framework.fields import Choice, File, Flag, Number, Pick, Unticked, Upload
 from saddle_playground.framework.registry import Registry
-from saddle_playground.framework.state import State, declare
+from saddle_playground.framework.state import declare
 from saddle_playground.labs.shared.plane import ZOOM
+from saddle_playground.labs.shared.schedules import ScheduleState
 from saddle_playground.labs.shared.state import GameState
 from saddle_playground.parsing.sheet import LONGEST_NAME, MOST_BYTES
 
@@ -62,13 +63,23 @@ TARGET = Number(
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearningState(State):
+class LearningState(ScheduleState):
     problem: str = declare("well", Choice(label="Problem", options=PROBLEMS, help="The saddle problem."))
     coupling: float = _as_in_race("coupling", 1.0)
     curvature: float = _as_in_race("curvature", 0.3, help="How concave L is in y. At 0 it is merely concave.")
     stepsize: float = _as_in_race("stepsize", 0.1, slider=(0.003, 1))
     momentum: float = _as_in_race(
         "momentum", 0.9, idle=lambda state: not {"sapd", SAPDPlus.key} & set(state.methods)
+    )
+    timescale: float = declare(1.0, replace(ScheduleState.fields()["timescale"], shown=on_well))
+    tuning: str = declare(
+        "usual",
+        Choice(
+            label="Stepsizes",
+            options={"usual": "Not tuned", "best": "Each at its best"},
+            help="Untuned, they come from the sliders or from the problem's constants. "
+            "At its best, each method has the settings that one and the same search finds for it.",
+        ),
     )
     x0: float = _as_in_race("x0", 1.5, limits=POSITION_LIMITS)
     y0: float = _as_in_race("y0", 1.0, limits=POSITION_LIMITS)
@@ -267,7 +278,12 @@ def with_methods(registry: Registry) -> type[LearningState]:
     state = registry.extend(LearningState)
     field: Any = state.fields()["methods"]
     options = {**field.options, SAPDPlus.key: SAPDPlus.name}
-    del options["proximal"]  # no problem here has a resolvent
     chosen = tuple(key for key in options if key in (*state.methods, SAPDPlus.key))
     described = "The methods that take part. SAPD+ joins where the problem is not convex."
-    return state.extended({"methods": declare(chosen, replace(field, options=options, help=described))})
+    state = state.extended({"methods": declare(chosen, replace(field, options=options, help=described))})
+    return state.dimmed(searched_fields(registry), lambda state, name: state.tuning == "best")
+
+
+def searched_fields(registry: Registry) -> list[str]:
+    """Those that the search for each method's best takes over."""
+    return ["stepsize", "momentum", "timescale", "stage_steps", "pace", *registry.sliders]
