@@ -1,15 +1,17 @@
-"""The Descent lab: what projective jumps gain, what they cost, and how closely the page follows a drag.
+"""The Descent lab: what projective jumps gain and cost, a large run, and the page in a drag.
 
 python benchmarks/descent.py [--no-browser]
 """
 
 import sys
+import tracemalloc
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import ortho_group
 
-from timing import baseline_latency, latency, report, seconds
+from timing import baseline_latency, baseline_seconds, latency, report, seconds
 
 import saddle_engine as se
 from driving import serving
@@ -79,6 +81,33 @@ def overhead():
         report(f"300 steps with jumps, n = {dimension}", *(1000 * time for time in times), "ms")
 
 
+def plain_descent(h, x, stepsize, momentum, steps):
+    """What one would write: it records f, and checks the gradient, at every step."""
+    errors, move = [], 0
+    for _ in range(steps):
+        gradient = h * x
+        errors.append(gradient @ x / 2)
+        if gradient @ gradient <= 1e-12:
+            break
+        move = momentum * move - stepsize * gradient if momentum else -stepsize * gradient
+        x = x + move
+    return x
+
+
+def many_dimensions(dimension=10_000, steps=20_000):
+    h, start = np.geomspace(1e4, 1, dimension), np.ones(dimension)
+    for method in descent.GradientDescent(stepsize=1e-6), descent.HeavyBall(stepsize=1e-7, momentum=0.9):
+        ours = partial(descent.descend, descent.Quadratic(h), method, start=start, steps=steps)
+        plain = partial(plain_descent, h, start, method.stepsize, method.settings.get("momentum"), steps)
+        tracemalloc.start()
+        run, (_, peak) = ours(), tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert run.steps == steps and np.allclose(run.end, plain())
+        what = f"{method.name}, n = {dimension:,}, {steps:,} steps"
+        report(f"{what}, against plain NumPy", seconds(ours, 3), baseline_seconds(plain), "s", within=3)
+        report(f"{what}, peak memory against the limit", peak / 1e6, 100, "MB", within=1)
+
+
 def drags():
     baseline = baseline_latency()["p50"]
     with serving() as server:
@@ -91,5 +120,6 @@ if __name__ == "__main__":
     gain_on_quadratics()
     where_jumps_pay()
     overhead()
+    many_dimensions()
     if "--no-browser" not in sys.argv:
         drags()

@@ -17,6 +17,10 @@ class Function(ABC):
     dimension: int
     convexity: float | None = None
     """m, a lower bound on the curvature everywhere. None if the function is not convex."""
+    has_gaps = False
+    """Whether it may be undefined somewhere."""
+    has_minimum = True
+    """If not, `minimiser` is only a low point to measure errors from."""
 
     @abstractmethod
     def value(self, x: Array) -> Any: ...

@@ -20,7 +20,7 @@ class Stalled(Exception):
 
 
 class Point:
-    """A point whose value and gradient are each computed, and counted, when first read."""
+    """A point whose value and gradient are each counted when first read. The free ones are for watching."""
 
     def __init__(self, meter: "Meter", x: Array) -> None:
         self.meter, self.x = meter, x
@@ -28,11 +28,19 @@ class Point:
     @cached_property
     def value(self) -> float:
         self.meter.values += 1
-        return float(self.meter.function.value(self.x))
+        return self.free_value
 
     @cached_property
     def gradient(self) -> Array:
         self.meter.gradients += 1
+        return self.free_gradient
+
+    @cached_property
+    def free_value(self) -> float:
+        return float(self.meter.function.value(self.x))
+
+    @cached_property
+    def free_gradient(self) -> Array:
         return self.meter.function.gradient(self.x)
 
 
@@ -74,6 +82,9 @@ class Meter(Problem):
 
     def phi_grad_y(self, x: Array, y: Array) -> Array:
         return y
+
+    def f_grad(self, x: Array) -> Any:
+        return 0.0  # quicker than multiplying by a curvature of 0
 
 
 class Minimiser(ABC):

@@ -39,6 +39,7 @@ class FormulaFunction(Function):
             and (least := np.linalg.eigvalsh(self.hessian(np.zeros(2)))[0]) > 1e-12
         ):
             self.convexity = float(least)
+        self.has_gaps, self.has_minimum = self.expression.has_gaps, self._bottom is not None
 
     def value(self, x: Array) -> Any:
         return self.expression.value(*x)
@@ -48,10 +49,6 @@ class FormulaFunction(Function):
 
     def hessian(self, x: Array) -> Array:
         return self.expression.curvatures(*x)[[[0, 1], [1, 2]]]
-
-    @property
-    def has_minimum(self) -> bool:
-        return self._bottom is not None
 
     @property
     def minimiser(self) -> Array:

@@ -93,10 +93,8 @@ def _run(
             break
         yield Reached(run=run)
     # In more dimensions the path is never drawn, and too large to remember.
-    path = run.path if function.dimension == 2 else run.path[-1:].copy()
-    return replace(
-        run, path=path, verdict=Status.TOO_COSTLY if run.verdict is Status.RUNNING else run.verdict
-    )
+    run = run if function.dimension == 2 else run.without_path()
+    return replace(run, verdict=Status.TOO_COSTLY if run.verdict is Status.RUNNING else run.verdict)
 
 
 def _exact(state: DescentState, function: descent.Quadratic, style: Style, method: se.Method) -> ExactRun:
