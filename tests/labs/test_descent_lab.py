@@ -199,7 +199,7 @@ def test_contours_are_level():
 
 
 def test_each_jump_is_drawn_with_its_subspace_and_parabola():
-    plots = frames(preset="projective-jumps")[-1].plots
+    plots = frames(preset="projective-jumps", stepsize=0.02)[-1].plots
     jumps, subspaces = (plots["plane"][name]["data"] for name in ("jumps", "subspaces"))
     assert (jumps["at"].tolist(), jumps["marker"]) == ([5, 10, 15, 20], ["diamond", "star"] * 2)
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import saddle_engine as se
 from saddle_playground.parsing.text import quoted
 
-from .fields import Field, Number
+from .fields import Choice, Field, Number
 
 Values = tuple[tuple[str, float], ...]
 """Each letter with its value."""
@@ -21,15 +21,29 @@ SHOWN_EITHER_SIDE = 14
 read = lru_cache(64)(se.Formula)
 
 
+class Implied(Choice):
+    """A link may leave it open, as "", for its formula or its payoffs to decide."""
+
+    def parse(self, text: str) -> str:
+        return text and super().parse(text)
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"kind": Choice.__name__}
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Formula(Field):
     """The value is the text as typed. Its control shows it back typeset."""
 
     longest: int = se.Formula.MOST_CHARACTERS
     kept: bool = True
+    optional: bool = False
+    """It is empty until the lab first shows it."""
 
     def parse(self, text: str) -> str:
         text = re.sub(r"\s", " ", text).strip()
+        if self.optional and not text:
+            return ""
         try:
             read(text)
         except se.FormulaError as error:
@@ -37,7 +51,8 @@ class Formula(Field):
         return text
 
     def display(self, value: str, state: Any) -> dict[str, Any]:
-        return {"text": value, "typeset": read(value).typeset, "reading": read(value).reading}
+        formula = read(value or "0")
+        return {"text": value, "typeset": formula.typeset, "reading": formula.reading}
 
 
 def _pointer(text: str, at: int) -> str:
@@ -85,5 +100,5 @@ def _slider(letter: str, value: float) -> dict[str, Any]:
 
 def with_its_letters(state: S) -> S:
     """For a lab's `settle`: a value for each letter of the formula, and for no other."""
-    given, wanted = dict(state.letters), read(state.formula).parameters
+    given, wanted = dict(state.letters), read(state.formula or "0").parameters
     return state.replace(letters=tuple((each, given.get(each, se.Formula.DEFAULT)) for each in wanted))

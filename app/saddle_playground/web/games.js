@@ -11,7 +11,7 @@ function typeset([tag, ...content]) {
 
 export function formula(field, actions) {
   const {typing, show} = line(field, actions)
-  const reading = h("div", {class: "reading", role: "math"})
+  const reading = h("div", {class: "reading", role: "math", tabindex: 0})
   const read = whenChanged(([tree, words]) => (reading.replaceChildren(typeset(tree)), (reading.ariaLabel = `Read as ${words}`)))
   return {
     parts: [h("div", {class: "typed"}, h("div", {class: "line"}, caption(field), typing.element), reading)],

@@ -29,8 +29,8 @@ class Example:
 
 # One object per function, since it keeps its minimiser and is the key of other caches.
 @lru_cache(64)
-def _made(kind: Callable[..., descent.Function], **options: Any) -> descent.Function:
-    return kind(**options)
+def _made(kind: Callable[..., descent.Function], /, *arguments: Any, **options: Any) -> descent.Function:
+    return kind(*arguments, **options)
 
 
 EXAMPLES = {
@@ -62,6 +62,13 @@ EXAMPLES = {
         make=lambda s: _made(descent.StyblinskiTang, dimension=s.dimension),
         start=(4.4, -0.4),
         reach=5,
+    ),
+    "formula": Example(
+        label="Typed formula",
+        formula="your own f",
+        make=lambda s: _made(descent.FormulaFunction, s.formula, **dict(s.letters)),
+        start=(2, 1),
+        reach=3,
     ),
 }
 

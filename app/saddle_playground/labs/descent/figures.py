@@ -11,6 +11,7 @@ from saddle_playground.framework.figures import (
     draw_marks,
     draw_names,
     draw_trails,
+    source,
 )
 from saddle_playground.labs.shared.figures import frontier
 
@@ -22,6 +23,8 @@ def build(theme: Theme) -> dict[str, Figure]:
 
 def _plane(theme: Theme) -> Figure:
     fig = blank_plane(theme, "coordinate x", "coordinate y")
+    undefined = source("undefined", "xs", "ys", "colour")
+    fig.multi_polygons("xs", "ys", source=undefined, fill_color="colour", fill_alpha=0.4, line_color=None)
     draw_lines(fig, theme, "contours", width=1 / 1.75, line_alpha=0.45)
     draw_lines(fig, theme, "subspaces", width=0.7, line_dash=[6, 4], line_alpha=0.7)
     draw_lines(fig, theme, "leaps", width=2.6, line_alpha=0.3)

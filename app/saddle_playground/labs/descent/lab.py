@@ -1,6 +1,6 @@
 """The Descent lab, put together."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 
 import saddle_engine as se
@@ -11,9 +11,10 @@ from saddle_playground.framework.registry import Registry
 from saddle_playground.labs.shared.actions import NEW_NOISE
 from saddle_playground.labs.shared.plane import FITS, pointed_at
 from saddle_playground.labs.shared.plot_data import frontier
+from saddle_playground.labs.shared.terrain import UNDEFINED
 
 from . import jumps, plot_data
-from .examples import EXAMPLES
+from .examples import EXAMPLES, function_of
 from .presets import PRESETS
 from .results import Results, working
 from .state import DescentState, accelerating, has_frontier, settle
@@ -51,11 +52,14 @@ def build(registry: Registry) -> Lab[DescentState, Results]:
     return Lab(
         state=DescentState,
         frames=_frames,
-        settle=settle,
+        settle=_settle,
         presets=PRESETS,
         opening=PRESETS[0],
-        unstated={"show_frontier": "1"},
-        controls=["function", "condition", "ridge", "dimension", "stepsize", "momentum", "window", "rank"],
+        unstated={"show_frontier": "1", "function": ""},
+        controls=[
+            *("function", "formula", "letters", "condition", "ridge", "dimension"),
+            *("stepsize", "momentum", "window", "rank"),
+        ],
         more={
             "Methods": ["methods", "safeguard", "textbook"],
             "Projective acceleration": ["accelerate", "jump"],
@@ -76,6 +80,13 @@ def build(registry: Registry) -> Lab[DescentState, Results]:
     )
 
 
+def _settle(state: DescentState, edited: Collection[str]) -> DescentState:
+    if not state.function:  # a link that names none means its formula, or else its preset's function
+        values = next((each.values for each in PRESETS if each.key == state.preset), {})
+        state = state.replace(function="formula" if state.formula else values.get("function", "quadratic"))
+    return settle(state, edited)
+
+
 def _frames(state: DescentState) -> Iterator[Frame[Results]]:
     """The runs so far, whenever a frame is due. Most states are done before the first."""
     if state.dimension > LARGEST_QUICK_DIMENSION:
@@ -94,12 +105,15 @@ def _frame(state: DescentState, results: Results, progress: se.Progress | None) 
         plots["frontier"] = frontier({key: row.exact for key, row in results.items() if row.exact}, {})
     legend = [row.style for row in results.values()]
     legend += dict.fromkeys(plot_data.BOUND_STYLES[bound.kind] for _, bound in bounds)
+    if "plane" in plots and plots["plane"]["undefined"]["data"]["xs"]:
+        legend.append(UNDEFINED)
     if accelerating(state):
         plots["fit"] = jumps.fit(state, results)
         legend += [jumps.KEPT, jumps.REFUSED]
     return Frame(
         plots=plots,
         hints={
+            "plane": PLOTS["plane"].hint * function_of(state).has_minimum,
             "error": plot_data.bounds_hint(state, bounds),
             "fit": "●: the K iterates" if state.rank == 1 else "a section towards the target",
         },
@@ -116,6 +130,8 @@ def _frame(state: DescentState, results: Results, progress: se.Progress | None) 
 def _introduction(state: DescentState) -> str:
     version = f"the {state.dimension:,}-dimensional version of " if state.dimension > 2 else ""
     text = f"Each method goes down {version}{EXAMPLES[state.function].formula}."
+    if not function_of(state).has_minimum:
+        return f"{text} No minimum was found, so errors are measured from its lowest value in |x|, |y| ≤ 3."
     if accelerating(state):
         return f"{text} Jumps aim for the bottom of a parabola fitted to the last {state.window} iterates."
     return f"{text} The table counts what each one pays."

@@ -10,11 +10,12 @@ from saddle_engine import descent
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.plane import View, enclosing, names
+from saddle_playground.labs.shared.terrain import shading, undefined
 
 from . import jumps
 from .examples import EXAMPLES, function_of, start_of
 from .results import ACCELERATED, MethodResult, Results
-from .state import DescentState, fixed_step_keys
+from .state import DescentState, fixed_step_keys, typed
 from .table import ROUNDING
 
 CONTOUR = Style("Contour")
@@ -32,18 +33,19 @@ Bounds = list[tuple[Style, descent.Bound]]
 
 def plane(state: DescentState, results: Results) -> Picture:
     function, start = function_of(state), start_of(state)
-    usual = enclosing(np.abs([start, function.minimiser]).max(), EXAMPLES[state.function].reach)
+    solutions = np.reshape([function.minimiser] * function.has_minimum, (-1, 2))
+    usual = enclosing(np.abs([start, *solutions]).max(), EXAMPLES[state.function].reach)
     view = View.of(state.zoom, usual, (row.run.path for row in results.values()))
     trails = [(row.style, *_with_takeoffs(row)) for row in results.values()]
     trails = [(style, view.near(path), ks) for style, path, ks in trails]
     return {
         **view.ranges(),
-        "contours": _contours(function, view),
+        **_ground(function, view),
         "names": names([(style, path) for style, path, _ in trails], view),
         "paths": lines(((style, *path.T) for style, path, _ in trails), ks=[ks for *_, ks in trails]),
         "dots": _dots([(style, *path.T, ks) for style, path, ks in trails]),
         **jumps.in_plane(state, results, view),
-        "solutions": columns(x=function.minimiser[:1], y=function.minimiser[1:]),
+        "solutions": columns(x=solutions[:, 0], y=solutions[:, 1]),
         "handle": columns(x=start[:1], y=start[1:]),
         "labels": columns(x=start[:1], y=start[1:], text=["start"]),
     }
@@ -66,13 +68,21 @@ def _dots(trails: list[tuple[Style, np.ndarray, np.ndarray, np.ndarray]]) -> Pat
 
 
 @lru_cache(32)
+def _ground(function: descent.Function, view: View) -> Picture:
+    gaps = undefined(lambda *x: function.value(np.array(x)), view) if function.has_gaps else shading([])
+    return {"contours": _contours(function, view), "undefined": gaps}
+
+
 def _contours(function: descent.Function, view: View) -> Patch:
     ticks = view.ticks(GRID + 1)
     points = np.reshape(np.meshgrid(*ticks), (2, -1))
+    errors = (function.value(points) - function.minimum).reshape(GRID + 1, -1)
+    if not (defined := np.isfinite(errors)).any():
+        return lines([])
     # The root is nearly linear across a valley, so a coarse grid interpolates it well.
-    heights = np.sqrt(np.abs(function.value(points) - function.minimum)).reshape(GRID + 1, -1)
+    heights = np.copysign(np.sqrt(np.abs(errors)), errors)
     tracer = contour_generator(ticks[0], ticks[1], heights, line_type=LineType.ChunkCombinedNan)
-    traced = [tracer.lines(level)[0][0] for level in np.quantile(heights, CONTOUR_AREAS)]
+    traced = [tracer.lines(level)[0][0] for level in np.quantile(heights[defined], CONTOUR_AREAS)]
     return lines((CONTOUR, *np.transpose(line)) for line in traced if line is not None)
 
 
@@ -93,7 +103,7 @@ def bounds_hint(state: DescentState, drawn: Bounds) -> str:
     if drawn or not state.bounds or not {"gradient", "nesterov"}.intersection(keys):
         return "a straight line is a linear rate"
     if function_of(state).convexity is None:
-        return "no bounds: f is not convex"
+        return f"no bounds: f is not {'known to be ' * typed(state)}convex"
     if state.noise:
         return "no bounds: gradients are noisy"
     return "no bounds: α is above 1/L" if "gradient" in keys else "no bound for this α and β"
@@ -133,7 +143,7 @@ def error(state: DescentState, results: Results, drawn: Bounds) -> Picture:
 
 
 def _error_range(errors: np.ndarray, *, noisy: bool) -> tuple[float, float]:
-    first = max(errors[0], 1000 * ROUNDING)
+    first = max(errors[0] if np.isfinite(errors[0]) else 1, 1000 * ROUNDING)
     resolved = np.append(errors[(errors >= ROUNDING) & (errors < 1e4 * max(first, 1))], first)
     # The deepest dips of a noisy run are luck, and would move the axis at every frame.
     least = min(np.quantile(resolved, 0.02 if noisy else 0), first / 1e5)

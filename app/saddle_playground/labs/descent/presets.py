@@ -1,11 +1,14 @@
 """The Descent lab's presets. Each caption shows only while its `holds` finds it true of the numbers."""
 
+from typing import Any
+
 import numpy as np
 
-from saddle_engine import Status
+import saddle_engine as se
+from saddle_engine import Status, descent
 from saddle_playground.framework.lab import Preset
 
-from .examples import start_of, tolerance_of
+from .examples import function_of, start_of, tolerance_of
 from .plot_data import bounds
 from .results import ACCELERATED, Results
 from .state import DescentState
@@ -42,9 +45,16 @@ def _three_rates(state: DescentState, results: Results) -> bool:
     )
 
 
+def _near_its_best(state: DescentState) -> bool:
+    """Whether gradient descent's stepsize is within a tenth of its fastest on the quadratic."""
+    fastest = 2 / (state.condition + 1)
+    return state.function == "quadratic" and 0.9 * fastest <= (state.stepsize or fastest) <= fastest
+
+
 def _jumps_along_the_valley(state: DescentState, results: Results) -> bool:
     return (
-        (state.accelerate, state.function, state.rank, state.window) == ("gradient", "quadratic", 1, 5)
+        (state.accelerate, state.rank, state.window) == ("gradient", 1, 5)
+        and _near_its_best(state)
         and _ended(results, Status.CONVERGED, ACCELERATED)
         and bool((np.diff(results["gradient"].run.error) < 0).all())
         and 2 * results[ACCELERATED].run.cost(-1) < results["gradient"].run.cost(-1)
@@ -52,13 +62,14 @@ def _jumps_along_the_valley(state: DescentState, results: Results) -> bool:
 
 
 def _jumps_gain_a_thousandfold(state: DescentState, results: Results) -> bool:
-    if (state.accelerate, state.dimension) != ("gradient", 100):
+    if (state.accelerate, state.dimension) != ("gradient", 100) or state.noise or not _near_its_best(state):
         return False
     plain, accelerated = results["gradient"].run, results[ACCELERATED].run
     counts = plain.counts[-1].tolist(), accelerated.counts[-1].tolist()
-    return counts == ([0, 300, 0], [360, 300, 0]) and bool(
-        1000 * accelerated.error[-1] < plain.error[-1] < np.inf
-    )
+    if counts != ([0, 300, 0], [360, 300, 0]) or not 1000 * accelerated.error[-1] < plain.error[-1]:
+        return False
+    longer = descent.descend(plain.function, plain.method, start=plain.end, steps=360, tolerance=0)
+    return bool(longer.error[-1] < 100 * accelerated.error[-1])
 
 
 def _momentum_is_faster_and_noisier(state: DescentState, results: Results) -> bool:
@@ -68,7 +79,17 @@ def _momentum_is_faster_and_noisier(state: DescentState, results: Results) -> bo
     if not state.noise or not all(entry and entry.converges for entry in entries):
         return False
     plain, *others = (entry.analysis for entry in entries if entry)
-    return all(other.rho < plain.rho and other.J > plain.J for other in others)
+    return all(
+        other.rho < plain.rho and plain.J < other.J < _plain_J_at(state, other.rho) for other in others
+    )
+
+
+def _plain_J_at(state: DescentState, rho: float) -> float:
+    """The least that gradient descent can have at this rate. The least curvature is 1."""
+    if rho < (state.condition - 1) / (state.condition + 1):
+        return np.inf
+    bowl: Any = function_of(state)
+    return float(se.analyze(bowl, descent.GradientDescent(stepsize=1 - rho)).J)
 
 
 def _curvature_follows_the_valley(state: DescentState, results: Results) -> bool:
@@ -79,13 +100,16 @@ def _curvature_follows_the_valley(state: DescentState, results: Results) -> bool
         and all(results[key].run.steps < 50 for key in learners)
         and _ended(results, Status.OUT_OF_STEPS, "gradient")
         and results["gradient"].run.steps == 100
-        and 1 < results["gradient"].run.error[-1] < results["gradient"].run.error[0]
+        and start_of(state).tolist() == [-1.2, 1]
+        and 0.1 < results["gradient"].run.error[-1] < 0.3  # a search over stepsizes finds about 0.2
     )
 
 
 def _wells_differ(state: DescentState, results: Results) -> bool:
-    return _ended(results, Status.LOCAL_MINIMUM, "gradient", "newton") and _ended(
-        results, Status.CONVERGED, "heavy-ball"
+    return (
+        (state.function, start_of(state).tolist()) == ("minima", [4.4, -0.4])
+        and _ended(results, Status.LOCAL_MINIMUM, "gradient", "newton")
+        and _ended(results, Status.CONVERGED, "heavy-ball")
     )
 
 
@@ -94,8 +118,8 @@ PRESETS: tuple[Preset[DescentState, Results], ...] = (
         label="Sixteen steps or one",
         main=True,
         values={},
-        caption="On ½(5x² + y²), gradient descent zigzags for 16 steps before |∇f| < 0.1. "
-        "Newton's method reads the curvature, and lands on the minimum in one.",
+        caption="On ½(5x² + y²), gradient descent zigzags for 16 steps before |∇f| < 0.1. Newton's method "
+        "reads the curvature, and lands on the minimum in one.",
         holds=_sixteen_steps_or_one,
     ),
     Preset(
@@ -108,7 +132,7 @@ PRESETS: tuple[Preset[DescentState, Results], ...] = (
             "steps": 30,
             "tolerance": 1e-8,
         },
-        caption="With a fixed step the error flattens out, under its 1/k bound: sublinear. With a line "
+        caption="With a safe fixed step the error flattens out, under its 1/k bound: sublinear. With a line "
         "search it falls along a straight line: linear. Newton's plunges ever faster: quadratic.",
         holds=_three_rates,
     ),
@@ -117,15 +141,15 @@ PRESETS: tuple[Preset[DescentState, Results], ...] = (
         main=True,
         values={
             "condition": 30.0,
-            "stepsize": 0.02,
+            "stepsize": 0.06,
             "methods": ("gradient",),
             "accelerate": "gradient",
             "steps": 100,
             "bounds": False,
             "jump": 2,
         },
-        caption="Gradient descent crawls along the valley. Every five steps, fit a parabola along the "
-        "iterates' main direction (dashed) and jump to its bottom: under half the cost.",
+        caption="Even near its best stepsize, gradient descent is slow. Every five steps, fit a parabola "
+        "along the iterates' main direction (dashed) and jump to its bottom: under half the cost.",
         holds=_jumps_along_the_valley,
     ),
     Preset(
@@ -133,15 +157,15 @@ PRESETS: tuple[Preset[DescentState, Results], ...] = (
         values={
             "condition": 100.0,
             "dimension": 100,
-            "stepsize": 0.01,
+            "stepsize": 0.0195,
             "methods": ("gradient",),
             "accelerate": "gradient",
             "tolerance": 1e-6,
             "bounds": False,
             "jump": 10,
         },
-        caption="In 100 dimensions, after the same 300 gradients, the jumps leave f over 1,000 times lower. "
-        "They are not free: they cost 360 values of f.",
+        caption="Near the best stepsize, jumps leave f over 1,000 times lower after the same 300 gradients. "
+        "But they cost 360 values of f, and 360 more plain steps would close most of that gap.",
         holds=_jumps_gain_a_thousandfold,
     ),
     Preset(
@@ -149,13 +173,13 @@ PRESETS: tuple[Preset[DescentState, Results], ...] = (
         values={
             "condition": 10.0,
             "stepsize": 0.04,
-            "momentum": 0.75,
+            "momentum": 0.7,
             "noise": 2.0,
             "show_frontier": True,
             "methods": ("gradient", "heavy-ball", "nesterov"),
         },
-        caption="The same trade-off as in the race: at one stepsize, momentum lowers ρ and raises J. "
-        "Heavy ball and Nesterov arrive sooner, and then hover further out.",
+        caption="At one stepsize, momentum lowers ρ and raises J: it arrives sooner, and hovers further out. "
+        "Gradient descent cannot reach that rate with so low a J, whatever its stepsize.",
         holds=_momentum_is_faster_and_noisier,
     ),
     Preset(
@@ -163,18 +187,18 @@ PRESETS: tuple[Preset[DescentState, Results], ...] = (
         values={
             "function": "rosenbrock",
             "methods": ("gradient", "newton", "cg", "lbfgs"),
-            "stepsize": 0.001,
+            "stepsize": 0.0035,
             "steps": 100,
         },
-        caption="After 100 steps gradient descent has barely begun Rosenbrock's valley. The other three use "
-        "its curvature, and arrive within 50.",
+        caption="Even near its best stepsize, gradient descent is still in Rosenbrock's valley after 100 "
+        "steps. The other three use its curvature, and arrive within 50.",
         holds=_curvature_follows_the_valley,
     ),
     Preset(
         label="Which minimum",
         values={"function": "minima", "methods": ("gradient", "heavy-ball", "newton")},
         caption="Gradient descent and Newton stop in a shallow well: a zero gradient cannot tell it from the "
-        "deepest. From this start, heavy ball happens to coast over the ridge.",
+        "deepest. Heavy ball gets there by luck, as gradient descent would with α = 0.05.",
         holds=_wells_differ,
     ),
 )

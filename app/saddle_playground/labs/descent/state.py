@@ -7,15 +7,26 @@ from typing import Any
 
 from saddle_engine import descent
 from saddle_playground.framework.fields import Choice, Choices, Flag, Number
-from saddle_playground.framework.state import State, declare
+from saddle_playground.framework.formulas import Formula, Implied, Letters, Values, with_its_letters
+from saddle_playground.framework.state import Refusal, State, declare
 from saddle_playground.labs.shared.plane import ZOOM
 from saddle_playground.labs.shared.state import GameState
 
-from .examples import EXAMPLES, FIXED_STEP, STYLES, fixed_step_method, playing, start_of, tolerance_of
+from .examples import (
+    EXAMPLES,
+    FIXED_STEP,
+    STYLES,
+    fixed_step_method,
+    function_of,
+    playing,
+    start_of,
+    tolerance_of,
+)
 
 AUTO = "auto"
 MOST_STEPS = 2000
 MOST_RANK = 5
+FIRST_FORMULA = "(x - 1)^2 + a(y - sin 2x)^2"
 ALPHA, BETA = descent.HeavyBall.parameters().values()
 NAMES = {key: style.label for key, style in STYLES.items()}
 COSTS = {"iterations": "Iterations", "gradients": "Gradients", "cost": "Cost"}
@@ -58,6 +69,10 @@ def _momentum_keys(state: "DescentState") -> list[str]:
     return [key for key in fixed_step_keys(state) if "momentum" in FIXED_STEP[key].parameters()]
 
 
+def typed(state: "DescentState") -> bool:
+    return state.function == "formula"
+
+
 def accelerating(state: "DescentState") -> bool:
     return state.accelerate != "none"
 
@@ -70,12 +85,23 @@ def has_frontier(state: "DescentState") -> bool:
 class DescentState(State):
     function: str = declare(
         "quadratic",
-        Choice(
+        Implied(
             label="Function",
             options={key: example.label for key, example in EXAMPLES.items()},
             help="What to minimise.",
         ),
     )
+    formula: str = declare(
+        "",
+        Formula(
+            label="f(x, y)",
+            optional=True,
+            help="Type any formula, such as x^2 + 10y² or |x| + a sin(y), and press Enter. "
+            "Any other letter becomes a slider.",
+            shown=typed,
+        ),
+    )
+    letters: Values = declare((), Letters(shown=lambda state: typed(state) and bool(state.letters)))
     condition: float = declare(
         5.0,
         Number(
@@ -110,6 +136,7 @@ class DescentState(State):
             log=True,
             whole=True,
             help="The number of coordinates. Paths are drawn for 2.",
+            shown=lambda state: not typed(state),
         ),
     )
     methods: tuple[str, ...] = declare(
@@ -231,7 +258,20 @@ def settle(state: DescentState, edited: Collection[str]) -> DescentState:
     if "function" in edited:  # what suited one function is wild on another
         suited = ("stepsize", "momentum", "tolerance", "x0", "y0")
         state = state.replace(zoom="", **{name: None for name in suited if name not in edited})
+    if typed(state):
+        state = _with_a_formula(state, edited)
     rank = min(state.rank, state.dimension)
     while "window" in edited and "rank" not in edited and descent.least_window(rank) > state.window:
         rank -= 1
     return state.replace(rank=rank, window=max(state.window, descent.least_window(rank)))
+
+
+def _with_a_formula(state: DescentState, edited: Collection[str]) -> DescentState:
+    if "formula" in edited and not state.formula:
+        raise Refusal("formula", "needs a formula, such as x^2 + 10y^2")
+    state = with_its_letters(state.replace(formula=state.formula or FIRST_FORMULA, dimension=2))
+    try:
+        function_of(state)
+    except ValueError as error:
+        raise Refusal("formula", str(error).removeprefix("formula ")) from None
+    return state

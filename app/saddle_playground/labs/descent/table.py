@@ -14,6 +14,7 @@ ROUNDING = 1e-15
 """An error below this is not resolved."""
 EXACT = ("Rate ρ", "Robustness J")
 NOISY = ("Floor σJ", "Measured")
+KEY = {"Steps": "steps", "Error": "error"}
 COLUMNS = {
     "Parameters": "What the method runs with.",
     "Steps": "Iterations taken.",
@@ -39,7 +40,8 @@ def table(state: DescentState, results: Results) -> Table:
     columns = {
         name: words
         for name, words in COLUMNS.items()
-        if (state.noise or name not in NOISY) and not blank.issuperset(row[name] for row in cells)
+        if (state.noise or name not in NOISY)
+        and (name in KEY or not blank.issuperset(row[name] for row in cells))
     }
     tolerance = tolerance_of(state)
     limit = f"{tolerance:g}" if tolerance >= 1e-4 else number(tolerance, 2)
@@ -50,7 +52,7 @@ def table(state: DescentState, results: Results) -> Table:
     rows = [
         (row.style, [own[name] for name in columns]) for row, own in zip(results.values(), cells, strict=True)
     ]
-    return Table("Results", columns, rows, note=note, extra=extra, key={"Steps": "steps", "Error": "error"})
+    return Table("Results", columns, rows, note=note, extra=extra, key=KEY)
 
 
 def _cells(row: MethodResult) -> dict[str, str]:
@@ -68,7 +70,14 @@ def _parameters(method: se.Method | descent.Minimiser) -> str:
 def _counts(row: MethodResult) -> list[str]:
     error = row.run.error[-1]
     counts = [f"{count:,}" for count in (row.run.steps, *row.run.counts[-1])]
-    return [*counts, "< 10⁻¹⁵" if error < ROUNDING else number(error)]
+    if row.run.verdict is Status.LEFT_DOMAIN:
+        return [*counts, NONE]
+    return [*counts, "< 10⁻¹⁵" if _unresolved(row.run, error) else number(error)]
+
+
+def _unresolved(run: descent.Descent, error: float) -> bool:
+    """A typed f can fall below what its errors are measured from."""
+    return bool(-1e-12 * max(abs(run.function.minimum), 1) < error < ROUNDING)
 
 
 def _exact(row: MethodResult) -> list[str]:
@@ -96,14 +105,18 @@ def _ending(row: MethodResult) -> str:
     if run.verdict is Status.OUT_OF_STEPS:
         return _trend(run)
     last, before = run.error[-1], run.error[max(run.steps - 1, 0)]
-    if run.verdict is Status.SEARCH_FAILED and run.steps and (last < 1e-12 or before - last < 1e-9 * last):
+    if (
+        run.verdict is Status.SEARCH_FAILED
+        and run.steps
+        and (abs(last) < 1e-12 or before - last < 1e-9 * abs(last))
+    ):
         return f"{run.verdict}: f is flat to rounding"
     return WORDS.get(run.verdict, run.verdict)
 
 
 def _trend(run: descent.Descent) -> str:
     """Of a run that used all its steps."""
-    if run.error[-max(1, len(run.error) // 4) :].max() < ROUNDING:
+    if run.function.has_minimum and _unresolved(run, run.error[-max(1, len(run.error) // 4) :].max()):
         return Status.CONVERGED
     if run.error[-1] > run.error[0]:
         return f"{run.verdict}: above its start"

@@ -11,7 +11,7 @@ import numpy as np
 
 import saddle_engine as se
 from saddle_engine import Array
-from saddle_playground.framework.fields import Choice, Field, Number
+from saddle_playground.framework.fields import Field, Number
 from saddle_playground.labs.shared.matrix_state import Matrix
 from saddle_playground.parsing.matrices import read_matrix
 from saddle_playground.parsing.text import quoted
@@ -35,16 +35,6 @@ def strategy_names(payoffs: Array) -> list[Sequence[str]]:
 
 def point_text(point: Array) -> str:
     return "({:.3g}, {:.3g})".format(*point + 0.0).replace("-", "−")
-
-
-class Kind(Choice):
-    """A link may leave it open, and then its payoffs decide."""
-
-    def parse(self, text: str) -> str:
-        return text and super().parse(text)
-
-    def describe(self) -> dict[str, Any]:
-        return super().describe() | {"kind": "Choice"}
 
 
 class Payoffs(Matrix):

@@ -42,6 +42,8 @@ TABLED = (
     "Each player mixes strategies, and shifts weight to those that do better against the other's mix. "
     "Edit a payoff, or drag a start."
 )
+LEAST_BASIN_STEPS = 1000
+"""A run that is short enough to watch would leave most basins undecided."""
 MIXES = "Drag a ring to move the start."
 
 
@@ -54,9 +56,18 @@ def build(registry: Registry) -> Lab[GamesState, Results]:
         presets=examples,
         opening=examples[0],
         unstated={"kind": ""},
-        controls=["formula", "payoffs", "letters", "stepsize", "geometry", "kind", *registry.sliders],
+        controls=[
+            "formula",
+            "payoffs",
+            "letters",
+            "stepsize",
+            "timescale",
+            "geometry",
+            "kind",
+            *registry.sliders,
+        ],
         more={
-            "Methods": ["methods", "momentum", *SCHEDULE_CONTROLS],
+            "Methods": ["methods", "momentum", *(name for name in SCHEDULE_CONTROLS if name != "timescale")],
             "Run": ["noise", "steps", "x0", "y0", "px", "py", "seed", "new_noise"],
             "Show": ["basins", "basins_of", "equilibrium", "reach", "anatomy"],
             "Take away": ["csv", "python"],
@@ -201,6 +212,7 @@ def _step(state: GamesState, entry: TypedRun) -> Step:
 
 def _with_basins(frame: Frame[Results], entry: TypedRun, view: View) -> Iterator[Frame[Results]]:
     """The paths do not wait for the colours. Those of a drag of the start are remembered, and never blink."""
+    steps = max(entry.run.steps, LEAST_BASIN_STEPS)
 
     def filled(found: se.Basins, progress: se.Progress | None = None) -> Frame[Results]:
         picture, colours = plot_data.basins(found, view)
@@ -212,7 +224,7 @@ def _with_basins(frame: Frame[Results], entry: TypedRun, view: View) -> Iterator
             progress=progress,
         )
 
-    work: Any = basins(entry.run.game, entry.run.method, view, entry.run.steps)
+    work: Any = basins(entry.run.game, entry.run.method, view, steps)
     try:
         first = next(work)
     except StopIteration as remembered:

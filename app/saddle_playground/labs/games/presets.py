@@ -61,7 +61,8 @@ def _penalty_damps(state: GamesState, results: Results) -> bool:
 
 def _cycle_shields(state: GamesState, results: Results) -> bool:
     runs = _runs(state, results, FORSAKEN, "gda", "extragradient")
-    return bool(runs) and state.basins and all(e.verdict is Status.CYCLES and _attracts(e) for e in runs)
+    coloured = state.basins and state.basins_of == "extragradient"
+    return bool(runs) and coloured and all(e.verdict is Status.CYCLES and _attracts(e) for e in runs)
 
 
 def _settles_off_a_saddle(state: GamesState, results: Results) -> bool:
@@ -185,7 +186,7 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
         ),
         Preset(
             label="Stable, yet no saddle",
-            values=formula(NO_SADDLE, stepsize=0.2, steps=300, x0=2.0, y0=1.5),
+            values=formula(NO_SADDLE, stepsize=0.2, steps=300, x0=-0.5, y0=2.5),
             caption="Both methods converge, but not to a saddle. Along x alone the origin is a maximum of L, "
             "so x would gain by leaving it if y stood still. Convergence does not show that a game is "
             "solved.",
@@ -193,7 +194,7 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
         ),
         Preset(
             label="Two timescales",
-            values=formula(DOUBLE_WELL, stepsize=0.05, steps=500, timescale=8.0, reach=2.0, x0=1.5, y0=0.5),
+            values=formula(DOUBLE_WELL, stepsize=0.05, steps=500, timescale=8.0, reach=2.0, x0=1.0, y0=0.5),
             caption="The origin is a local minimax: x is at its best there only once y has answered. So it "
             "attracts only if y steps over 10/3 times as far as x. Take the timescale ratio down to 1, and "
             "it repels.",

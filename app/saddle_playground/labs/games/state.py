@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from saddle_playground.framework.fields import Choice, Flag, Number
-from saddle_playground.framework.formulas import Formula, Letters, Values, with_its_letters
+from saddle_playground.framework.formulas import Formula, Implied, Letters, Values, with_its_letters
 from saddle_playground.framework.state import Refusal, declare
 from saddle_playground.labs.shared.plane import ZOOM
 from saddle_playground.labs.shared.schedules import ScheduleState
 from saddle_playground.labs.shared.state import GameState
 from saddle_playground.parsing.matrices import read_matrix
 
-from .fields import Kind, Payoffs, Probabilities
+from .fields import Payoffs, Probabilities
 
 DIRAC_GAN = "-ln(1 + e^(-xy))"
 ROCK_PAPER_SCISSORS = "[0,-1,1;1,0,-1;-1,1,0]"
@@ -39,7 +39,7 @@ def _start_of(player: str, strategy: str) -> Any:
 class GamesState(ScheduleState):
     kind: str = declare(
         "formula",
-        Kind(
+        Implied(
             label="Game",
             options={"formula": "Typed formula", "matrix": "Payoff matrix"},
             help="A game of two numbers that you type, or a table of payoffs with mixed strategies.",
@@ -74,6 +74,12 @@ class GamesState(ScheduleState):
         ),
     )
     stepsize: float = _as_in_the_race("stepsize", 0.4)
+    timescale: float = declare(
+        1.0,
+        replace(
+            ScheduleState.fields()["timescale"], shown=lambda state: typed(state) or state.timescale != 1
+        ),
+    )
     momentum: float = _as_in_the_race("momentum", 0.8, shown=lambda state: "sapd" in state.methods)
     noise: float = _as_in_the_race("noise", 0.0)
     seed: int = _as_in_the_race("seed", 0)
@@ -95,7 +101,11 @@ class GamesState(ScheduleState):
     """Declared by the lab, which can list the equilibria."""
     basins: bool = declare(
         False,
-        Flag(label="Basins", help="Colours every start by where a method ends from there.", shown=typed),
+        Flag(
+            label="Basins",
+            help="Colours each start by where a method ends, given 1,000 steps or more.",
+            shown=typed,
+        ),
     )
     zoom: str | tuple[float, ...] = declare("", ZOOM)
     methods: tuple[str, ...] = ()

@@ -13,9 +13,10 @@ from saddle_playground.framework.frame import Patch, Picture, columns, lines, ma
 from saddle_playground.framework.lab import Values
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.plane import View, arrows
+from saddle_playground.labs.shared.terrain import heights
 
 from .fields import strategy_names
-from .plot_data import heights, log_curves
+from .plot_data import log_curves
 from .results import Results, matrix_game, start_of
 from .state import GamesState, tabled
 

@@ -66,8 +66,18 @@ def _typed_cells(entry: TypedRun) -> list[str]:
         point_text(entry.rest.point) if entry.rest else NONE,
         *figures,
         number(entry.measured.measured[0]) if entry.measured else NONE,
-        entry.verdict,
+        entry.verdict + _heading(entry),
     ]
+
+
+def _heading(entry: TypedRun) -> str:
+    """Of a run that is still moving, if each quarter of it is clearly further in, or out, than the last."""
+    if entry.verdict is not Status.STILL_MOVING or not entry.measured or entry.run.steps < 8:
+        return ""
+    means = np.array([part.mean() for part in np.array_split(entry.measured.distance[0], 4)])
+    if (means[1:] < 0.98 * means[:-1]).all():
+        return ": closing in"
+    return ": drifting away" if (means[1:] > 1.02 * means[:-1]).all() else ""
 
 
 def _eigenvalues(values: np.ndarray) -> str:
