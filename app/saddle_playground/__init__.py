@@ -4,7 +4,7 @@ import importlib
 from typing import Any
 
 __all__ = ["Playground", "Race", "page"]
-_HOMES = {"Playground": "playground", "Race": "playground", "page": "component"}
+_HOMES = {"Playground": "playground", "Race": "playground", "page": "pages"}
 
 
 def __getattr__(name: str) -> Any:

@@ -70,6 +70,9 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument(
         "--methods", metavar="FILE.py", action="append", default=[], help="race your own methods"
     )
+    parser.add_argument(
+        "--lesson", metavar="FILE.md", action="append", default=[], help="serve your own lesson"
+    )
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
     for name, job in COMMANDS.items():
@@ -95,4 +98,5 @@ def _serve(options: argparse.Namespace) -> None:
         public_url=options.public_url,
         browser=not options.no_browser,
         methods=load_methods(map(Path, options.methods)),
+        lessons=[Path(name) for name in options.lesson],
     )

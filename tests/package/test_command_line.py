@@ -145,10 +145,10 @@ def test_a_built_wheel_runs_outside_the_checkout(tmp_path):
 import saddle_engine, saddle_playground
 from saddle_playground.labs.catalogue import LABS
 from saddle_playground.hosts.assets import asset
-from saddle_playground.hosts.static.build import site_files
+from saddle_playground.hosts.static.build import library_of, site_files
 saddle_playground.page()
 assert all("<math" in asset(lab, "about") for lab in LABS)
-assert b"playground/page.js" in site_files({}, [])["index.html"]
+assert b"playground/page.js" in site_files({}, [], library_of([], []))["index.html"]
 print(saddle_engine.__file__, saddle_playground.__file__)
 """
     environment = os.environ | {"PYTHONPATH": str(installed)}

@@ -1,7 +1,8 @@
-"""States to and from the query of a link, and the snippet that embeds one."""
+"""States to and from the query of a link, and the snippet or a lesson's block that embeds one."""
 
 import html
 import ipaddress
+from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
 from saddle_playground.parsing.text import quoted
@@ -30,6 +31,12 @@ def read_query(query: str) -> tuple[dict[str, str], list[str]]:
     return texts, [] if version == VERSION else [newer]
 
 
+def sweeps(lab: Lab, state: State, texts: Mapping[str, str]) -> bool:
+    """Unless a link says, its preset's slider sweeps if the link gives that slider no value."""
+    sweep = (preset := lab.preset(state.preset)) and preset.sweep
+    return state.sweep if "sweep" in texts else bool(sweep and sweep[0] not in texts)
+
+
 def write_query(lab: Lab, state: State) -> tuple[str, list[str]]:
     """Every value spelled out, so that a link outlives the defaults; and the names of what does not fit."""
     parts, left_out = [f"v={VERSION}&lab={lab.key}"], []
@@ -48,11 +55,12 @@ def write_query(lab: Lab, state: State) -> tuple[str, list[str]]:
 
 def share(lab: Lab, state: State, address: str) -> dict[str, str]:
     """The link to a state on the site at `address`, its snippet, and what the sharer should know."""
+    query, left_out = write_query(lab, state)
+    figure = figure_block(lab, read_query(query)[0])
     try:
         site, reach = read_address(address)
     except ValueError as error:
-        return {"link": "", "snippet": "", "warning": str(error)}
-    query, left_out = write_query(lab, state)
+        return {"link": "", "snippet": "", "figure": figure, "warning": str(error)}
     link = f"{site}?{query}"
     snippet = (
         f'<iframe src="{html.escape(link)}" title="Saddle Playground" width="100%" height="680" '
@@ -63,7 +71,27 @@ def share(lab: Lab, state: State, address: str) -> dict[str, str]:
         f"The link leaves out your upload ({state.fields()[name].label}): send it separately."
         for name in left_out
     ]
-    return {"link": link, "snippet": snippet, "warning": " ".join(warnings)}
+    return {"link": link, "snippet": snippet, "figure": figure, "warning": " ".join(warnings)}
+
+
+def figure_block(lab: Lab, linked: Mapping[str, str]) -> str:
+    """A link for a lesson. People edit it, so it names only what differs from its preset."""
+    fields = lab.defaults.fields()
+    wanted = {name: text for name, text in linked.items() if name in fields and name != "embed"}
+    texts = {"preset": wanted["preset"]} if wanted["preset"] or lab.opening else {}
+    while True:  # naming one value can change what leaving out another means
+        state = lab.read(texts)[0]
+        found = state.replace(sweep=sweeps(lab, state, texts)).texts()
+        differing = {
+            n: text for n, text in wanted.items() if n not in texts and text != fields[n].in_link(found[n])
+        }
+        if not differing:
+            break
+        texts |= differing
+    lines = (
+        f"{name}: {text}".strip().replace("\n", "\n  ") for name, text in ({"lab": lab.key} | texts).items()
+    )
+    return "\n".join(("```figure", *lines, "```"))
 
 
 def read_address(address: str) -> tuple[str, str]:

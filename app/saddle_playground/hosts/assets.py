@@ -29,18 +29,12 @@ def _figures(lab: str, theme: str) -> str:
 
 @cache
 def _about(lab: str) -> str:
-    from latex2mathml.converter import convert
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-
-    def typeset(latex: str, options: dict[str, bool]) -> str:
-        return convert(latex, display="block" if options["display_mode"] else "inline")
+    from saddle_playground.framework.prose import markdown
 
     text = "\n".join(
         (PACKAGE / folder / "about.md").read_text("utf-8") for folder in (f"labs/{lab}", "framework")
     )
-    html = MarkdownIt().enable("table").use(dollarmath_plugin, renderer=typeset).render(text)
-    return html.replace("<a href=", '<a target="_blank" rel="noreferrer" href=')
+    return markdown().render(text).replace("<a href=", '<a target="_blank" rel="noreferrer" href=')
 
 
 @cache
@@ -57,5 +51,5 @@ def as_address(module: Path) -> str:
 
 @cache
 def stylesheet() -> str:
-    names = ("theme", "controls", "plots", "layout", "games", "phone", "print")
+    names = ("theme", "controls", "plots", "layout", "games", "phone", "print", "lesson")
     return "\n".join((PACKAGE / "web" / f"{name}.css").read_text("utf-8") for name in names)

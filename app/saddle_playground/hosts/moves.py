@@ -56,11 +56,7 @@ class Moves:
             case "reset":
                 return self._reset(now, request["query"])
             case "open":
-                opened = self._open(now, request["to"], request)
-                if "preset" not in request:
-                    return opened
-                # A stop of the tour, which needs the whole page.
-                return _preset(opened.lab, opened.state.replace(hide=(), focus=""), request["preset"])
+                return self._open(now, request["to"], request)
             case "preset":
                 return _preset(now.lab, now.state, request["preset"])
             case "edit":
@@ -89,8 +85,7 @@ class Moves:
         omitted = texts.get("omitted", "").split(",")
         if labels := [each.label for name, each in state.fields().items() if name in omitted]:
             notices.append(f"This link leaves out an upload ({', '.join(labels)}). Ask its sender for it.")
-        sweep = (preset := lab.preset(state.preset)) and preset.sweep
-        sweeps = state.sweep if "sweep" in texts else bool(sweep and sweep[0] not in texts)
+        sweeps = links.sweeps(lab, state, texts)
         sets_game = any(name in texts for name in ("preset", *lab.shares))
         return Move(lab, state, notices=notices, sweeps=sweeps, sets_game=sets_game)
 

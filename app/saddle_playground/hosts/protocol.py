@@ -4,12 +4,13 @@ from typing import Literal, Required, TypedDict
 
 from saddle_playground.framework.links import read_query
 from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.lessons.questions import Expected
 from saddle_playground.parsing.text import simplified
 
 Texts = dict[str, str]
 Change = Literal["link", "restore", "reset", "open", "preset", "edit", "point", "action", "load"]
-Aside = Literal["hover", "share", "about", "part", "stop"]
-ASIDES: tuple[Aside, ...] = ("hover", "share", "about", "part", "stop")
+Aside = Literal["hover", "share", "about", "mark", "part", "stop"]
+ASIDES: tuple[Aside, ...] = ("hover", "share", "about", "mark", "part", "stop")
 """Verbs that leave the state alone."""
 
 
@@ -65,6 +66,8 @@ class Request(TypedDict, total=False):
     load: Load
     part: Part
     address: str
+    typed: str
+    expected: Expected
 
 
 def destination(request: Request) -> str:

@@ -6,6 +6,7 @@ from saddle_playground.framework import links
 from saddle_playground.framework.own_methods import mistake
 from saddle_playground.framework.pacing import paced
 from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.lessons.questions import mark
 
 from .assets import asset
 from .moves import Moves
@@ -62,6 +63,8 @@ class Visit:
             case "part":
                 self.uploads.receive(request["part"])
                 return None
+            case "mark":
+                return mark(request["typed"], request["expected"])
             case "about":
                 return self.assets(self.catalogue.lab(request["lab"]).key, "about")
         now = self.moves.current(request)

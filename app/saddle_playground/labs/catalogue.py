@@ -11,8 +11,6 @@ from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import State
 from saddle_playground.parsing.text import quoted
 
-from .tour import TOUR
-
 LABS = {
     "race": "Race",
     "games": "Games",
@@ -45,7 +43,4 @@ class Catalogue:
         return f"{quoted(key)} is not one of {', '.join(self.titles)}."
 
     def describe(self) -> dict[str, Any]:
-        return {
-            "labs": list(self.titles.items()),
-            "tour": [s._asdict() for s in TOUR if s.lab in self.titles],
-        }
+        return {"labs": list(self.titles.items())}

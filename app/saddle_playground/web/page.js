@@ -17,8 +17,7 @@ const WAITING_FOR = {load: "Reading the file…", open: "Opening the lab…"}
 const isStep = ({verb, arrival}) => !arrival && !["edit", "point", "link"].includes(verb)
 
 // `link` opened the page, `labs` has each lab's values, and `shared` the game that they share.
-// During the tour, `tour` has its stop and the session from before it.
-const newSession = link => ({link, lab: "race", labs: {}, shared: {}, tour: null})
+const newSession = link => ({link, lab: "race", labs: {}, shared: {}})
 
 export class Page {
   session = newSession("")
@@ -27,8 +26,9 @@ export class Page {
   watchers = new Set()
 
   // A standalone page owns the window: its address, its keys and its height.
-  constructor({send, standalone, publicAddress = ""}) {
-    Object.assign(this, {standalone, publicAddress})
+  // `lessons` has the title and address of each link to them.
+  constructor({send, standalone, publicAddress = "", lessons = []}) {
+    Object.assign(this, {standalone, publicAddress, lessons})
     this.history = standalone ? new History(this) : null
     this.playback = new Playback({
       onSeek: step => (this.screen?.plots.forEach(plot => plot.seek(step)), this.history?.changed()),
@@ -93,9 +93,8 @@ export class Page {
     pending.forEach(request => this.request(request))
   }
 
-  // A request with a session of its own goes on from that one.
-  context({verb, session = this.session}) {
-    const {lab, labs, shared} = session
+  context({verb}) {
+    const {lab, labs, shared} = this.session
     if (verb === "part") return {}
     const decided = Object.fromEntries(Object.entries(this.decided).flatMap(([name, {exact}]) => (exact === undefined ? [] : [[name, exact]])))
     const here = {lab, values: labs[lab] ?? {}, showing: this.showing, dark: this.darkness?.matches, decided, waiting: this.waiting}
@@ -131,15 +130,6 @@ export class Page {
     this.request({verb: "reset", query: this.session.link})
   }
 
-  // Leaving the tour gives back what the user had before it, in the theme of now.
-  leaveTour(request = {verb: "restore"}) {
-    if (!this.session.tour) return this.request(request)
-    const {session, view} = this.session.tour.before
-    const values = {...session.labs[session.lab], theme: this.values.theme}
-    const resumed = request.verb === "restore" && {view, sweeping: view.sweeping}
-    this.request({...request, ...resumed, session: {...session, labs: {...session.labs, [session.lab]: values}}})
-  }
-
   stopWork() {
     this.conversation.stop()
     this.work = {text: "Stopped.", stopped: true, resumable: true}
@@ -149,6 +139,20 @@ export class Page {
   // A picture made beforehand, to look at until Python answers.
   preview(reply) {
     this.show(reply, {verb: "link", outdated: true})
+  }
+
+  // The reply to `query` itself, made beforehand. Python need not be asked until something changes.
+  takeUp(reply, query) {
+    this.session = newSession(query)
+    this.show(reply, {verb: "link", arrival: true})
+    this.conversation.advance()
+  }
+
+  // Resolves once it has a picture, or has nothing more to wait for.
+  async drawn() {
+    while (!this.screen && this.conversation.pending.length) await new Promise(resolve => setTimeout(resolve, 50))
+    await Promise.all([...(this.screen?.plots.values() ?? [])].map(plot => plot.embedding))
+    await new Promise(resolve => setTimeout(resolve))
   }
 
   show(reply, request) {
@@ -186,11 +190,9 @@ export class Page {
     if (afresh) this.playback.place(linked ? Number(values.at_step) : (request.view?.step ?? null))
     if (request.outdated) return
 
-    const from = request.session ?? this.session
-    const tour = request.stop === undefined ? from.tour : {stop: request.stop, before: from.tour?.before ?? before}
-    this.session = {...from, lab, labs: {...from.labs, [lab]: values}, shared: {...from.shared, ...shared}, tour}
+    const from = this.session
+    this.session = {...from, lab, labs: {...from.labs, [lab]: values}, shared: {...from.shared, ...shared}}
     Object.assign(this, {query, parameters, waiting})
-    this.header.showTour(tour?.stop)
     if (reply.notices.length) this.notify(reply.notices)
     if (reply.output) deliver(this, reply.output)
     if (reply.sweep && !this.conversation.queue.length) this.startSweep(...reply.sweep)
@@ -206,7 +208,7 @@ export class Page {
 
   build({page: layout, figures, lab, theme}) {
     this.screen?.remove()
-    if (!this.header) this.root.prepend(...(this.header = header(this, layout)).elements)
+    if (!this.header) this.root.prepend((this.header = header(this, layout)).element)
     this.header.select(lab)
     this.layout = layout
     this.showing = [lab, theme]

@@ -39,7 +39,7 @@ export function share(page) {
   const hideable = h("div")
   let ticks
   const offer = whenChanged(options => hideable.replaceChildren(...(ticks = choices({label: "Hide", options}, {edit: hide => choose({hide})})).parts))
-  const [link, snippet] = [copyable("Link", 3), copyable("Embed snippet", 3)]
+  const boxes = {link: copyable("Link", 2), snippet: copyable("Embed snippet", 2), figure: copyable("Figure for a lesson", 4)}
   const warning = h("div")
 
   let [newest, wasSweeping] = [0, false]
@@ -63,11 +63,10 @@ export function share(page) {
       flag.words.textContent = words[name] || ""
       flag.element.hidden = !words[name]
     }
-    for (const box of [link, snippet]) box.set("")
+    for (const box of Object.values(boxes)) box.set("")
     const made = !conversation.pending.length && (await conversation.aside({verb: "share", address: address.value || here, edits}))
     if (!made || asked !== newest) return
-    link.set(made.link)
-    snippet.set(made.snippet)
+    for (const [name, box] of Object.entries(boxes)) box.set(made[name])
     warning.replaceChildren(made.warning && h("p", {role: "alert", class: "notice"}, made.warning))
     if (typed && made.link) ifAllowed(() => localStorage.setItem(key, address.value))
   }
@@ -79,8 +78,7 @@ export function share(page) {
     warning,
     h("div", {class: "stack"}, h("b", {}, "Hide for a lesson"), hideable),
     ...Object.values(flags).map(flag => flag.element),
-    link.element,
-    snippet.element,
+    ...Object.values(boxes).map(box => box.element),
   )
   const follow = whenChanged(() => refresh())
   const watch = () => follow([page.query, conversation.pending.length, playback.steps])

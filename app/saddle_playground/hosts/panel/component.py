@@ -1,6 +1,5 @@
-"""One view of the playground inside Panel, and the whole playground as a page."""
+"""One view of the playground inside Panel, or all the figures of a lesson."""
 
-from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, ClassVar
 
@@ -9,15 +8,15 @@ import param
 from panel.custom import JSComponent
 
 import saddle_engine as se
-from saddle_playground.hosts.assets import PACKAGE, import_map, stylesheet
+from saddle_playground.hosts.assets import import_map, stylesheet
 from saddle_playground.hosts.checking import checked
 from saddle_playground.hosts.visit import Visit
 from saddle_playground.hosts.wire import Reply
 from saddle_playground.hosts.worker import Worker
-from saddle_playground.labs.catalogue import LABS, Catalogue
+from saddle_playground.labs.catalogue import Catalogue
 
 from .internals import follow_the_widget, send_without_delay
-from .worker import Threads, share_the_processor
+from .worker import Threads
 
 
 @cache
@@ -31,6 +30,7 @@ class Bridge(JSComponent):
     query = param.String()
     standalone = param.Boolean()
     public_address = param.String()
+    lessons = param.List()
 
     _esm = "bridge.js"
     _importmap: ClassVar[Any] = import_map()
@@ -61,26 +61,21 @@ class Bridge(JSComponent):
         self._worker.stop()
 
 
-def page(own_methods: Sequence[type[se.Method]] = (), public_address: str = "") -> Bridge:
-    """The whole playground as a page of its own, for the session that is being built."""
-    share_the_processor()
-    if document := pn.state.curdoc:
-        _dress(document)
-    catalogue = catalogue_of(tuple(LABS), tuple(own_methods))
-    return Bridge(catalogue, standalone=True, public_address=public_address)
+class LessonBridge(Bridge):
+    """It shows nothing itself. Each message goes with the index of its figure, which has its own visit."""
 
+    is_lesson = param.Boolean(True)
 
-def _dress(document: Any) -> None:
-    session = document.session_context
-    app = session.server_context.application_context.url.rpartition("/")[2] if session else ""
-    astray = app and session.request and session.request.path.endswith("/")
-    document.title = "Saddle Playground"
-    document.template = _template("without_slash.html" if astray else "page.html")
-    document.template_variables["app"] = app
+    def __init__(self, catalogue: Catalogue, figures: int) -> None:
+        super().__init__(catalogue)
+        self._figures = [Worker(Visit(catalogue), Threads()) for _ in range(figures)]
 
+    async def _handle_msg(self, data: Any) -> None:  # type: ignore[override]
+        send_without_delay(pn.state.curdoc)
+        index, request = data
+        await self._figures[index].answer(request, lambda text, reply: self._send_msg([index, text]))
 
-@cache
-def _template(name: str) -> Any:
-    from panel.io.resources import get_env
-
-    return get_env().from_string((PACKAGE / "hosts" / "panel" / name).read_text("utf-8"))
+    def _cleanup(self, root: Any = None) -> None:
+        super()._cleanup(root)
+        for worker in self._figures:
+            worker.stop()

@@ -6,9 +6,10 @@ import socket
 import sys
 import webbrowser
 from collections.abc import Sequence
+from pathlib import Path
 from threading import Thread
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import saddle_engine as se
 from saddle_playground.framework.links import read_address
@@ -19,7 +20,13 @@ LOOPBACK = "127.0.0.1"
 
 
 def serve(
-    port: int, *, share: bool, public_url: str | None, browser: bool, methods: Sequence[type[se.Method]]
+    port: int,
+    *,
+    share: bool,
+    public_url: str | None,
+    browser: bool,
+    methods: Sequence[type[se.Method]],
+    lessons: Sequence[Path],
 ) -> None:
     checked(Catalogue(methods=methods))
     public = read_address(public_url)[0] if public_url else ""
@@ -33,12 +40,14 @@ def serve(
     from panel.io.state import set_curdoc
     from tornado.ioloop import IOLoop
 
-    from .component import page
+    from .pages import library_of, page
+
+    library_of(tuple(lessons), tuple(methods)).checked()
 
     def fill(document: Any) -> None:
         address = public or (f"http://{neighbours[0]}:{port}/" if share else "")
         with set_curdoc(document):
-            page(methods, address).server_doc(document, location=False)
+            page(methods, address, lessons).server_doc(document, title=document.title, location=False)
 
     class Handler(FunctionHandler):
         process_request = staticmethod(process_request)
@@ -72,12 +81,13 @@ def serve(
     server.io_loop.start()
 
 
-def process_request(request: object) -> dict[str, Any]:
-    """What a session's token keeps of the request: nothing, as the page needs none of it.
+def process_request(request: Any) -> dict[str, Any]:
+    """What a session's token keeps of the request: only which page it asks for.
 
     The token comes back in a header. With a copy of the cookies and the link, a proxy would refuse it.
     """
-    return {"headers": {}, "cookies": {}, "arguments": {}}
+    lesson = dict(parse_qsl(request.query)).get("lesson", "")[:200]
+    return {"headers": {}, "cookies": {}, "arguments": {}, "lesson": lesson, "bare": not request.query}
 
 
 def has_graphical_browser() -> bool:

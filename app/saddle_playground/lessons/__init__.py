@@ -1,0 +1,1 @@
+"""Lessons: one Markdown file of prose, maths and live figures becomes one page."""
