@@ -26,7 +26,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install .
-      - run: saddle-playground export site/playground
+      - run: saddle-playground export site/playground --lesson assets/week9.md
       - run: cp assets/course-page.html site/index.html
       - uses: actions/upload-pages-artifact@v5
         with:

@@ -11,8 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from driving import PHONE, panel_serve, serving
-from saddle_playground.labs.catalogue import LABS, Catalogue
-from saddle_playground.labs.tour import TOUR
+from saddle_playground.labs.catalogue import LABS
 
 ROOT = Path(__file__).parents[2]
 WCAG = {"runOnly": {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}}
@@ -61,7 +60,7 @@ def violations(playground):
 
 @pytest.mark.parametrize("theme", ["light", "dark", "projector"])
 def test_axe_finds_nothing_in_the_race(visit, theme):
-    race = visit(f"theme={theme}&seed=x&preset=each-at-its-best").more().press("Tour").type("Noise", "x")
+    race = visit(f"theme={theme}&seed=x&preset=each-at-its-best").more().type("Noise", "x")
     race.press("Play").press("Pause")
     assert violations(race) == []
     for dialog in ("Share", "About"):
@@ -98,17 +97,6 @@ def test_each_lab_is_accessible_and_fits_a_projector_and_a_phone(visit, new_wind
     phone = visit(f"lab={lab}", **PHONE)
     assert not phone.scrolls()[0]
     assert violations(phone) == []
-
-
-def test_the_tour_walks_through_the_labs_on_the_whole_page(visit):
-    guide = visit("hide=momentum,frontier")
-    for index, stop in enumerate(TOUR):
-        guide.button("Next" if index else "Tour").click()
-        expect(guide.page.locator(".caption")).to_have_text(
-            Catalogue().lab(stop.lab).preset(stop.preset).caption
-        )
-        expect(guide.page.locator(".plot:visible")).to_have_count(3)
-    expect(guide.press("Finish").page.get_by_role("region", name="Tour")).to_be_hidden()
 
 
 def test_changing_the_theme_keeps_the_picture(visit):

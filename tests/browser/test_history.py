@@ -1,4 +1,4 @@
-"""Nothing that a user did is lost: over Back, Forward, a reload, the tour or a restart of the server."""
+"""Nothing that a user did is lost: over Back, Forward, a reload or a restart of the server."""
 
 import re
 
@@ -51,21 +51,8 @@ def test_an_embed_leaves_its_hosts_history_alone(server, new_window, tmp_path):
         page = new_window()
         page.page.goto(host.url)
         page.view, entries = page.page.frame_locator("iframe"), page.page.evaluate("history.length")
-        page.settle().press("Coupling dominates").tab("Descent").press("Tour").press("Next").press("Reset")
+        page.settle().press("Coupling dominates").tab("Descent").press("Reset")
         assert page.page.evaluate("history.length") == entries
-
-
-def test_the_tour_keeps_its_stop_and_gives_back_what_the_user_had(visit):
-    page = visit().type("Coupling", 1.7).type("Stepsize", 0.07)
-    typed, tour = page.table(), page.page.get_by_role("region", name="Tour")
-    page.press("Tour").press("Next").press("Next")
-    expect(page.reload().page.get_by_role("region", name="Tour")).to_contain_text("3/")
-    page.travel(-1).more().choose("Theme", "Dark")
-    expect(tour).to_contain_text("2/")
-    assert page.press("End tour").table() == typed
-    expect(tour).to_be_hidden()
-    expect(page.page.locator(".playground")).to_have_attribute("data-theme", "dark")
-    assert shown(page.press("Tour").tab("Frontier"), "Coupling") == ("1.7",)
 
 
 def test_the_paused_step_is_kept_and_shared(visit, new_window):

@@ -30,7 +30,8 @@ def page(
 ) -> Bridge:
     """The whole playground as a page of its own, for the session that is being built."""
     share_the_processor()
-    library, document = library_of(tuple(lessons), tuple(own_methods)), pn.state.curdoc
+    library = library_of(tuple(lessons), tuple(own_methods))
+    document: Any = pn.state.curdoc
     session = document and document.session_context
     asked = session.token_payload if session else {}
     if document:
