@@ -82,7 +82,9 @@ class Registry:
 
     def values(self, method: se.Method) -> dict[str, Any]:
         """The state's values that set a method up like this one."""
-        optional = {name: None for name in method.declarations() if (method.key, name) in PAGE_NAMES}
+        optional = {
+            name: None for name in method.unwrapped.declarations() if (method.key, name) in PAGE_NAMES
+        }
         return {self.field_name(method.key, name): v for name, v in (optional | method.settings).items()}
 
 

@@ -95,7 +95,8 @@ class LinearProblem(Problem):
     @cached_property
     def noise_limit(self) -> float:
         """|M⁻¹|_F. As n grows, no method ends nearer than σ/√n times this after n gradients (Cramér-Rao)."""
-        return float(np.linalg.norm(np.linalg.pinv(self.field_matrix)))
+        with np.errstate(all="ignore"):
+            return float(np.hypot.reduce(np.linalg.pinv(self.field_matrix).ravel()))
 
     def resolvent(self, x: Array, y: Array, stepsize: Any, dual_stepsize: Any) -> tuple[Array, Array]:
         if self.sizes == (1, 1):

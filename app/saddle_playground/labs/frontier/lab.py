@@ -15,6 +15,7 @@ from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.actions import race_this
 from saddle_playground.labs.shared.games import settle_game
 from saddle_playground.labs.shared.matrix_state import GAME_CONTROLS, GAME_FIELDS
+from saddle_playground.labs.shared.schedules import UNWRAPPED
 from saddle_playground.labs.shared.state import TARGET_RATE, parameter_fields
 from saddle_playground.labs.shared.table import settings
 
@@ -193,7 +194,7 @@ def _hand_over(
 
 def _to_risk(registry: Registry, state: FrontierState, method: se.Method) -> Outcome:
     game = {name: getattr(state, name) for name in GAME_FIELDS}
-    return Outcome(lab="risk", values=game | registry.values(method) | {"method": method.key})
+    return Outcome(lab="risk", values=game | UNWRAPPED | registry.values(method) | {"method": method.key})
 
 
 def _save(results: Results) -> se.Work[Outcome]:

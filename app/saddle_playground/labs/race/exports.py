@@ -5,20 +5,24 @@ from typing import Any
 
 import saddle_engine as se
 from saddle_playground.framework.formatting import csv_text
-from saddle_playground.labs.shared.results import Results
+from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
 from saddle_playground.labs.shared.table import verdict
 
+from .results import Results
 from .state import RaceState
+
+RUN_FIELDS = ("coupling", "curvature", "noise", "seed", "x0", "y0", "steps")
 
 
 def as_csv(results: Results) -> str:
     rows = []
-    for entry in results.values():
-        run = entry.run
+    runs = [(entry.method.name, entry.run) for entry in results.values()]
+    runs += [(f"{each.method.name}, unaveraged", each.iterate) for each in results.values() if each.iterate]
+    for name, run in runs:
         assert run.path is not None
-        expected = run.expected_distance.tolist() if entry.exact else [""] * (run.steps + 1)
+        expected = run.expected_distance.tolist() if run.exact else [""] * (run.steps + 1)
         columns = run.gradients.tolist(), *run.path[0].T.tolist(), run.distance[0].tolist(), expected
-        rows += [[entry.method.name, k, *row] for k, row in enumerate(zip(*columns, strict=True))]
+        rows += [[name, k, *row] for k, row in enumerate(zip(*columns, strict=True))]
     return csv_text(["method", "iteration", "gradients", "x", "y", "distance", "expected_distance"], rows)
 
 
@@ -29,10 +33,7 @@ def as_json(state: RaceState, results: Results) -> dict[str, Any]:
         return float(value) if math.isfinite(value) else None
 
     return {
-        **{
-            name: getattr(state, name)
-            for name in ("coupling", "curvature", "noise", "seed", "x0", "y0", "steps")
-        },
+        **{name: getattr(state, name) for name in (*RUN_FIELDS, *SCHEDULE_CONTROLS)},
         "methods": [
             {
                 "method": entry.method.name,
@@ -43,6 +44,7 @@ def as_json(state: RaceState, results: Results) -> dict[str, Any]:
                 "floor": finite(entry.floor),
                 "measured": finite(entry.run.measured[0]),
                 "expected": finite(entry.run.expected_measured),
+                "expected_at_end": finite(entry.at_end),
                 "usual_range": [finite(end) for end in entry.run.usual_range],
                 "verdict": entry.analysis.verdict,
                 "explanation": verdict(entry),

@@ -1,5 +1,7 @@
 """The race's figures, empty. `plot_data` fills them."""
 
+from bokeh.models import FixedTicker
+
 from saddle_playground.framework.figures import (
     Figure,
     Theme,
@@ -38,6 +40,7 @@ def _plane(theme: Theme) -> Figure:
     draw_circle(fig, theme)
     draw_flow(fig, theme)
     draw_lines(fig, theme, "ghost")
+    _draw_iterates(fig, theme)
     draw_lines(fig, theme, "paths", width=HAIRLINE, line_alpha=0.35)
     draw_lines(fig, theme, "approaches", width=1.1)
     _draw_predictions(fig, theme, "ellipses")
@@ -50,15 +53,25 @@ def _plane(theme: Theme) -> Figure:
 def _distance(theme: Theme) -> Figure:
     fig = blank(theme, "Iteration", "Distance to saddle", y_log=True)
     fig.xgrid.visible = False
-    fig.xaxis.ticker.desired_num_ticks = 3
+    fig.xaxis.ticker = FixedTicker(ticks=[], name="x_ticks")
     draw_lines(fig, theme, "ghost", width=0.7)
+    _draw_iterates(fig, theme)
     draw_lines(fig, theme, "paths", width=HAIRLINE, line_alpha=0.55)
     draw_lines(fig, theme, "approaches", width=0.9)
     draw_lines(fig, theme, "expected", width=1.5)
     _draw_predictions(fig, theme, "floors")
+    draw_lines(fig, theme, "slopes", width=0.7, line_color=theme.muted)
+    draw_lines(fig, theme, "limit", line_color=theme.ink, line_dash=[2, 3])
+    draw_labels(fig, theme, "guides", text_baseline="middle", x_offset=4, text_color=theme.ink)
     draw_labels(fig, theme, "labels", text_align="right", text_baseline="bottom", text_color=theme.ink)
     draw_marks(fig, theme, "paths.head")
     return fig
+
+
+def _draw_iterates(fig: Figure, theme: Theme) -> None:
+    """Faintly, behind their averages."""
+    draw_lines(fig, theme, "iterates", width=HAIRLINE, line_alpha=0.3)
+    draw_marks(fig, theme, "iterates.head", size=0.7, fill_alpha=0.5)
 
 
 def _draw_predictions(fig: Figure, theme: Theme, name: str) -> None:

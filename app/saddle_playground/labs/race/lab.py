@@ -16,7 +16,7 @@ from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.actions import NEW_NOISE
 from saddle_playground.labs.shared.plane import FITS, pointed_at
 from saddle_playground.labs.shared.plot_data import frontier
-from saddle_playground.labs.shared.results import ExactRun, Results
+from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
 from saddle_playground.labs.shared.state import parameter_fields
 from saddle_playground.labs.shared.step import (
     STEP_PLOT,
@@ -29,9 +29,10 @@ from saddle_playground.labs.shared.step import (
 )
 
 from . import plot_data
+from .distance import distance
 from .exports import as_csv, as_python
 from .presets import PRESETS
-from .results import race
+from .results import Racer, Results, race
 from .state import RaceState
 from .table import patience, table
 
@@ -56,8 +57,9 @@ def build(registry: Registry) -> Lab[RaceState, Results]:
         controls=["coupling", "curvature", "stepsize", "momentum", "noise", *registry.sliders],
         more={
             "Methods": ["methods", "tuning", "rate", "dual_stepsize"],
+            "Below the floor": SCHEDULE_CONTROLS,
             "Run": ["steps", "x0", "y0", "seed", "new_noise"],
-            "Show": ["expected", "per_gradient", "eigenvalues", "anatomy", "pin", "unpin"],
+            "Show": ["expected", "per_gradient", "log_axis", "eigenvalues", "anatomy", "pin", "unpin"],
             "Take away": ["csv", "python"],
         },
         plots={
@@ -79,14 +81,14 @@ def build(registry: Registry) -> Lab[RaceState, Results]:
                 hint="faint: η too large",
                 description="Each method's rate ρ and robustness J as the stepsize varies. "
                 "The marks are for now. Lower left is better.",
-                shown=lambda state: not stepping(state),
+                shown=lambda state: not (stepping(state) or state.changes_with_time),
             ),
             "spectrum": Plot(
                 title="Eigenvalues",
                 hint="angle: turn per step · radius: ρ",
                 description="Each method's eigenvalues against the unit circle.",
                 square=True,
-                shown=lambda state: state.eigenvalues and not stepping(state),
+                shown=lambda state: state.eigenvalues and not (stepping(state) or state.changes_with_time),
             ),
             "step": STEP_PLOT,
         },
@@ -114,7 +116,7 @@ def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
     step = _step(state, results[dissected(state)]) if stepping(state) else None
     plots = {
         "plane": plot_data.plane(state, results, ghost, step),
-        "distance": plot_data.distance(state, results, ghost),
+        "distance": distance(state, results, ghost),
         "frontier": frontier(results, ghost),
     }
     if state.eigenvalues:
@@ -124,7 +126,7 @@ def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
     caption, offer = patience(state, results) or (INTRODUCTION, None)
     yield Frame(
         plots=plots,
-        hints=_hints(state),
+        hints=_hints(state, results),
         readouts={"step": readout(step)} if step else {},
         legend=[*(entry.style for entry in results.values()), *pinned_at, *[FLOW] * state.flow],
         tables=[table(state, results, ghost)],
@@ -136,7 +138,7 @@ def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
     )
 
 
-def _step(state: RaceState, entry: ExactRun) -> Step:
+def _step(state: RaceState, entry: Racer) -> Step:
     game, method = entry.run.game, entry.method
     anatomy = se.dissect(
         game, method, start=entry.run.start, step=state.at_step, noise=state.noise, seed=state.seed
@@ -162,11 +164,17 @@ def _decided(registry: Registry, state: RaceState, results: Results) -> Values:
     return {name: values.pop() if len(values) == 1 else "tuned" for name, values in found.items() if values}
 
 
-def _hints(state: RaceState) -> dict[str, str]:
+def _hints(state: RaceState, results: Results) -> dict[str, str]:
+    def hint(parts: dict[str, object]) -> str:
+        return " · ".join(text for text, drawn in parts.items() if drawn)
+
+    averaged, varying = state.average != "none", any(entry.varies for entry in results.values())
     return {
-        "plane": "dashed: floors" if state.noise else "",
-        "distance": "thick: expected" if state.expected else "",
-        "step": "thin arrows: −ηF, where F was taken",
+        "plane": hint(
+            {"faint: iterates": averaged, "dashed: floors": state.noise and state.schedule == "constant"}
+        ),
+        "distance": hint({"faint: iterates": averaged, "thick: expected": state.expected or varying}),
+        "step": "of the iterate, not its average" if averaged else "thin arrows: −ηF, where F was taken",
     }
 
 

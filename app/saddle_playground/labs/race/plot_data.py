@@ -1,4 +1,4 @@
-"""What each of the race's plots shows, as arrays."""
+"""What the race's plane and eigenvalues show, as arrays."""
 
 import math
 from functools import lru_cache
@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 import saddle_engine as se
-from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
+from saddle_playground.framework.frame import Patch, Picture, columns, lines, marks, span
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.plane import CIRCLE, HIGH, LOW, View, enclosing, field, names
-from saddle_playground.labs.shared.results import ExactRun, Results
 from saddle_playground.labs.shared.step import Step, circle
 
+from .results import Racer, Results
 from .state import RaceState
 
 PLANE_REACH = 3.0
@@ -25,14 +25,16 @@ def plane(state: RaceState, results: Results, ghost: Results, step: Step | None)
         for each in (results, ghost)
     )
     usual = enclosing(max(abs(state.x0), abs(state.y0)), PLANE_REACH)
-    ellipses = [
-        (entry.style, _ellipse(entry)) for entry in results.values() if entry.converges and entry.floor
+    iterates = [
+        (e.style, e.iterate.path[0]) for e in results.values() if e.iterate and e.iterate.path is not None
     ]
+    settling = [e for e in results.values() if state.schedule == "constant" and 0 < e.steady_floor < math.inf]
+    ellipses = [(entry.style, _ellipse(entry)) for entry in settling]
     floor = max((np.abs(ellipse).max() for _, ellipse in ellipses), default=0)
-    view = View.of(state.zoom, usual, (path for _, path in paths), min(floor, 1e15))
+    view = View.of(state.zoom, usual, (path for _, path in paths + iterates), min(floor, 1e15))
     game = next(iter(results.values())).run.game
-    duration = min(state.steps * state.stepsize, 30 / (game.smoothness or 1))
-    flows = [_flow(game, (state.x0, state.y0), duration)] if state.flow else []
+    duration = min(state.steps * state.stepsize, 30 / (game.smoothness or 1) / max(state.timescale, 1))
+    flows = [_flow(game, (state.x0, state.y0), duration, state.timescale)] if state.flow else []
     return {
         **view.ranges(),
         **_landscape(state.coupling, state.curvature, view),
@@ -40,7 +42,8 @@ def plane(state: RaceState, results: Results, ghost: Results, step: Step | None)
         "flow": lines((Style("Flow"), *path.T) for path in flows),
         "ghost": lines((style, *view.near(path).T) for style, path in pinned),
         "ellipses": lines((style, *view.near(ellipse.T).T) for style, ellipse in ellipses),
-        **_trails(results, lines((style, *view.near(path).T) for style, path in paths)),
+        "iterates": lines((style, *view.near(path).T) for style, path in iterates),
+        **trails(results, lines((style, *view.near(path).T) for style, path in paths)),
         "names": names([(style, view.near(path)) for style, path in paths], view),
         "solutions": columns(x=[0], y=[0]),
         "handle": columns(x=[state.x0], y=[state.y0]),
@@ -48,20 +51,20 @@ def plane(state: RaceState, results: Results, ghost: Results, step: Step | None)
     }
 
 
-def _trails(results: Results, whole: Patch) -> Picture:
+def trails(results: Results, whole: Patch) -> Picture:
     """A run is drawn boldly until it arrives at its floor. Its hovering after that would hide the rest."""
     data, ends = whole["data"], [entry.arrival + 1 for entry in results.values()]
     cut = {name: [line[:end] for line, end in zip(data[name], ends, strict=True)] for name in ("xs", "ys")}
     return {"paths": whole, "approaches": columns(**data | cut, ks=[np.arange(end) for end in ends])}
 
 
-def _ellipse(entry: ExactRun) -> np.ndarray:
-    return entry.run.noise * entry.analysis.ellipse(0.95) @ CIRCLE
+def _ellipse(entry: Racer) -> np.ndarray:
+    return entry.run.noise * entry.steady.ellipse(0.95) @ CIRCLE
 
 
 @lru_cache(16)
-def _flow(game: se.Problem, start: tuple[float, float], duration: float) -> np.ndarray:
-    return se.flow(game, start=start, duration=duration, steps=200)
+def _flow(game: se.Problem, start: tuple[float, float], duration: float, timescale: float) -> np.ndarray:
+    return se.flow(game, start=start, duration=duration, steps=200, timescale=timescale)
 
 
 @lru_cache(16)
@@ -90,39 +93,9 @@ def _landscape(coupling: float, curvature: float, view: View) -> Picture:
     }
 
 
-def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
-    floors = [entry for entry in results.values() if entry.converges and entry.floor > 0]
-    start = math.hypot(state.x0, state.y0)
-    levels = [entry.floor for entry in floors] + [start or state.noise or 1]
-    sinking = not state.noise and any(entry.converges or not entry.exact for entry in results.values())
-    lowest = levels[-1] * 1e-6 if sinking else min(levels) / 4
-    low, high = decades(min(lowest, 0.001), max(10, 3 * max(levels)))
-
-    def cost(entry: ExactRun) -> np.ndarray:
-        return entry.run.gradients if state.per_gradient else np.arange(entry.run.steps + 1)
-
-    def curve(entry: ExactRun, values: np.ndarray) -> tuple:
-        # An exact 0 has no place on a log axis, so it rests on the bottom edge.
-        return entry.style, cost(entry), np.clip(values, low / 10 if values.any() else low, 10 * high)
-
-    end = max(cost(entry)[-1] for entry in results.values()) or 1
-    above = [2.2 * max(entry.floor for entry in floors)] if floors else []
-    exact = [entry for entry in results.values() if entry.exact and state.expected]
-    return {
-        "x_range": span(0, 1.025 * end),
-        **log_span("y", low, high),
-        "x_axis": {"axis_label": "Gradients used" if state.per_gradient else "Iteration"},
-        "ghost": lines(curve(entry, entry.run.distance[0]) for entry in ghost.values()),
-        "floors": lines((entry.style, [0, end], [entry.floor] * 2) for entry in floors),
-        "labels": columns(x=[end] * len(above), y=above, text=["floors σJ"] * len(above)),
-        **_trails(results, lines(curve(entry, entry.run.distance[0]) for entry in results.values())),
-        "expected": lines(curve(entry, entry.run.expected_distance) for entry in exact),
-    }
-
-
 def eigenvalues(results: Results) -> Picture:
     found = [
-        (entry.style, z) for entry in results.values() if entry.exact for z in entry.analysis.eigenvalues
+        (entry.style, z) for entry in results.values() if entry.has_rate for z in entry.analysis.eigenvalues
     ]
     reach = 1.25 if all(abs(z) < 1.2 for _, z in found) else 2.5
     # One that is out of view waits at the rim, in its own direction.

@@ -4,8 +4,9 @@ import numpy as np
 
 from saddle_engine import Status
 from saddle_playground.framework.lab import Preset
-from saddle_playground.labs.shared.results import ExactRun, Results
 
+from .floor_presets import FLOOR_PRESETS
+from .results import Racer, Results
 from .state import RaceState
 
 
@@ -13,7 +14,7 @@ def _verdicts_are(results: Results, **verdicts: Status) -> bool:
     return all(key in results and results[key].analysis.verdict is word for key, word in verdicts.items())
 
 
-def _rotates(entry: ExactRun) -> bool:
+def _rotates(entry: Racer) -> bool:
     return bool(np.abs(entry.analysis.eigenvalues.imag).max() > 1e-9)
 
 
@@ -25,7 +26,7 @@ def _gda_alone_spirals_out(state: RaceState, results: Results) -> bool:
     )
 
 
-def _trades_off_then_hooks_back(entry: ExactRun) -> bool:
+def _trades_off_then_hooks_back(entry: Racer) -> bool:
     if entry.sweep is None or entry.sweep.fastest is None:
         return False
     stable = np.isfinite(entry.sweep.J)
@@ -40,7 +41,9 @@ def _trades_off_then_hooks_back(entry: ExactRun) -> bool:
 
 def _sapd_wins_per_gradient(state: RaceState, results: Results) -> bool:
     main = dict.fromkeys(("gda", "extragradient", "sapd"), Status.CONVERGES)
-    if state.tuning != "fastest" or not _verdicts_are(results, **main):
+    if (state.tuning, state.timescale, state.dual_stepsize) != ("fastest", 1, None) or not _verdicts_are(
+        results, **main
+    ):
         return False
     gda, extragradient, sapd = (results[key].analysis.rho_per_gradient for key in main)
     return sapd < extragradient < gda
@@ -130,4 +133,5 @@ PRESETS: tuple[Preset[RaceState, Results], ...] = (
         "extragradient, and both beat GDA. One coupling flatters SAPD: a spread is the fair test.",
         holds=_sapd_wins_per_gradient,
     ),
+    *FLOOR_PRESETS,
 )

@@ -2,52 +2,84 @@
 
 import math
 
-from saddle_playground.framework.formatting import number, rate
+from saddle_playground.framework.formatting import NONE, number, rate
 from saddle_playground.framework.frame import Offer, Table
 from saddle_playground.labs.shared.games import describe_saddles
-from saddle_playground.labs.shared.results import ExactRun, Results
 from saddle_playground.labs.shared.state import MOST_STEPS
 from saddle_playground.labs.shared.table import COLUMNS, settings, verdict
 
+from .results import Racer, Results
 from .state import RaceState
+
+STEADY = ("Rate ρ", "ρ per gradient", "Robustness J", "Floor σJ")
+VARYING = {
+    "Expected at end": "The exact root-mean-square distance after the last step, over all seeds.",
+    "Unaveraged": "The same for the last iterate, from which the average is made.",
+    "× limit": "Expected at end, as a multiple of the limit σ|M⁻¹|/√n for the n gradients used. "
+    "In a long run no method gets below 1.",
+}
+TREND = (
+    "What the exact curve does over the last half of the run. A slope of −0.5 means that it falls like 1/√k."
+)
+NO_RATE = (
+    "Steps that change with the count have no ρ or J, but their expected distance is exact at every step."
+)
 
 
 def table(state: RaceState, results: Results, ghost: Results | None = None) -> Table:
     rows = [*results.values(), *(ghost or {}).values()]
     tuned, run = state.tuning != "shared", rows[0].run
     window = f"steps {run.steps - run.window + 1}–{run.steps}"
-    measured = f"This one run's root-mean-square distance to the saddle over {window}."
+    varying = any(entry.varies for entry in rows)
+    rateless = varying and not any(entry.has_rate for entry in rows)
+    wanted = {
+        "Tuned to": tuned,
+        **dict.fromkeys(STEADY, not rateless),
+        "Expected at end": varying,
+        "Unaveraged": any(entry.iterate for entry in rows),
+        "× limit": varying and any(entry.limit for entry in rows),
+    }
+    helps = {
+        "Tuned to": "The parameters that this method runs with. A schedule starts from them.",
+        **{name: COLUMNS[name] for name in STEADY},
+        **VARYING,
+        **COLUMNS,
+        "Measured": f"This one run's root-mean-square distance to the saddle over {window}.",
+        **({"Verdict": TREND} if rateless else {}),
+    }
+    columns = {name: text for name, text in helps.items() if wanted.get(name, True)}
+    extra = ["Expected", "Usual range" if tuned else "ρ per gradient", *([] if rateless else VARYING)]
     return Table(
         "Results",
-        ({"Tuned to": "The parameters that this method runs with."} if tuned else {})
-        | COLUMNS
-        | {"Measured": measured},
-        [(entry.style, [settings(entry.method)] * tuned + _cells(entry)) for entry in rows],
-        note=describe_saddles(run.game).strip(),
-        extra=["Expected", "Usual range" if tuned else "ρ per gradient"],
-        key={"Rate ρ": "ρ", "Robustness J": "J"},
+        columns,
+        [(entry.style, list(map(_cells(entry).__getitem__, columns))) for entry in rows],
+        note=f"{NO_RATE * varying}{describe_saddles(run.game)}".strip(),
+        extra=[name for name in extra if name in columns],
+        key={"Expected at end": "at end"} if rateless else {"Rate ρ": "ρ", "Robustness J": "J"},
     )
 
 
-def _cells(entry: ExactRun) -> list[str]:
+def _cells(entry: Racer) -> dict[str, str]:
     analysis, run = entry.analysis, entry.run
     low, high = run.usual_range
     usual = number(run.expected_measured)
     if number(low) != number(high):
         usual = f"{number(low)}–{number(high)}" if 1e-3 < low < high < 1e4 else usual + _percentages(entry)
-    return [
-        rate(analysis.rho),
-        rate(analysis.rho_per_gradient),
-        number(analysis.J, 4),
-        number(entry.floor),
-        number(run.measured[0]),
-        usual,
-        number(run.expected_measured),
-        verdict(entry),
-    ]
+    steady = rate(analysis.rho), rate(analysis.rho_per_gradient), number(analysis.J, 4), number(entry.floor)
+    return {
+        "Tuned to": settings(entry.method),
+        **(dict.fromkeys(STEADY, NONE) if entry.varies else dict(zip(STEADY, steady, strict=True))),
+        "Expected at end": number(entry.at_end),
+        "Unaveraged": number(entry.iterate.expected_distance[-1]) if entry.iterate else NONE,
+        "× limit": number(entry.at_end / entry.limit) if entry.limit else NONE,
+        "Measured": number(run.measured[0]),
+        "Usual range": usual,
+        "Expected": number(run.expected_measured),
+        "Verdict": verdict(entry),
+    }
 
 
-def _percentages(entry: ExactRun) -> str:
+def _percentages(entry: Racer) -> str:
     """Shorter than two more powers of ten."""
     low, high = (100 * abs(end / entry.run.expected_measured - 1) for end in entry.run.usual_range)
     return f" (−{math.ceil(low)}%, +{math.ceil(high)}%)"

@@ -10,6 +10,7 @@ from saddle_playground.framework.registry import Registry
 
 from .games import describe_game, game_of
 from .matrix_state import MatrixState
+from .schedules import UNWRAPPED
 
 NEW_NOISE: Action[Any] = Action(
     label="New noise", help="The next seed.", run=lambda state: Outcome(values={"seed": state.seed + 1})
@@ -18,11 +19,15 @@ NEW_NOISE: Action[Any] = Action(
 
 def race_this(registry: Registry, state: MatrixState, method: se.Method) -> Outcome:
     """Go to the race with this method's parameters. The race is scalar, and takes the strongest coupling."""
-    values = registry.values(method) | {
-        "tuning": "shared",
-        "coupling": state.coupling,
-        "curvature": state.curvature,
-    }
+    values = (
+        registry.values(method)
+        | UNWRAPPED
+        | {
+            "tuning": "shared",
+            "coupling": state.coupling,
+            "curvature": state.curvature,
+        }
+    )
     outcome = Outcome(lab="race", values=values, ticks={"methods": method.key})
     if state.game == "scalar":
         return outcome

@@ -28,7 +28,7 @@ def frontier(results: Results, ghost: Results) -> Picture:
     def dot(entry: ExactRun) -> tuple:
         return entry.style, 1 / (1 - entry.analysis.rho), entry.analysis.J
 
-    lost = [entry for entry in results.values() if entry.exact and not entry.converges]
+    lost = [entry for entry in results.values() if entry.has_rate and not entry.converges]
     edge = [
         (entry.style, right**0.965, high * (low / high) ** (0.07 + 0.1 * i)) for i, entry in enumerate(lost)
     ]

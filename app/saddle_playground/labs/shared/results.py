@@ -1,5 +1,6 @@
 """One method on a linear problem: its exact figures beside one run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,8 +25,27 @@ class ExactRun:
     """Why the method could not be tuned as asked."""
 
     @property
-    def exact(self) -> bool:
+    def has_rate(self) -> bool:
         return self.analysis.verdict is not Status.NOT_EXACT
+
+    @property
+    def varies(self) -> bool:
+        """Its steps are linear but differ, so it has an exact curve and no ρ or J."""
+        return not self.has_rate and self.run.exact
+
+    @property
+    def at_end(self) -> float:
+        return float(self.run.expected_distance[-1])
+
+    @cached_property
+    def slope(self) -> float:
+        """Of the exact curve on log axes, from the run's second quarter to its last half."""
+        squares, steps = np.square(self.run.expected_distance), self.run.steps
+        if steps < 4:
+            return np.nan
+        with np.errstate(all="ignore"):
+            ratio = squares[steps // 2 + 1 :].mean() / squares[steps // 4 + 1 : steps // 2 + 1].mean()
+            return float(np.log2(ratio) / 2)
 
     @property
     def converges(self) -> bool:
@@ -35,15 +55,6 @@ class ExactRun:
     def floor(self) -> float:
         """σJ. There is none unless the method converges, even without noise."""
         return self.run.noise * self.analysis.J if self.converges else self.analysis.J
-
-    @cached_property
-    def arrival(self) -> int:
-        """The last iteration at which the run is expected to be far from its floor."""
-        if not (self.converges and self.floor):
-            return self.run.steps
-        return int(
-            np.flatnonzero(abs(self.run.expected_distance - self.floor) > self.floor / 2).max(initial=0)
-        )
 
     @property
     def steps_to_arrive(self) -> float:
@@ -68,4 +79,4 @@ def forgets(analysis: se.Analysis, steps: int) -> bool:
     return analysis.rho**steps <= SETTLED
 
 
-Results = dict[str, ExactRun]
+Results = Mapping[str, ExactRun]

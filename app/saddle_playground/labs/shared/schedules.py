@@ -11,6 +11,8 @@ from saddle_playground.framework.fields import Choice, Number
 from saddle_playground.framework.state import State, declare
 
 SCHEDULE_CONTROLS = ["schedule", "power", "delay", "stage_length", "average", "timescale"]
+UNWRAPPED = {"schedule": "constant", "average": "none", "timescale": 1.0}
+"""The values that leave a method as it is."""
 
 
 @dataclass(frozen=True, kw_only=True)

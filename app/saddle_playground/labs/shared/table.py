@@ -1,5 +1,7 @@
 """Columns and words that several labs' tables share."""
 
+import math
+
 import saddle_engine as se
 from saddle_engine import Status
 from saddle_playground.framework.formatting import limit
@@ -7,10 +9,12 @@ from saddle_playground.framework.formatting import limit
 from .results import ExactRun
 
 EDGE_ERROR = 1e-3
+LEVEL_SLOPE, STEEP_SLOPE = 0.1, 3
 DUAL_STEPSIZE = se.GDA.declarations()["dual_stepsize"]
 COLUMNS = {
     "Rate ρ": "Without noise, the distance shrinks by this factor at each step. Lower is faster.",
-    "ρ per gradient": "The same factor per gradient used. Extragradient uses two per iteration.",
+    "ρ per gradient": "The same factor per gradient used. Extragradient uses two per iteration, "
+    "and proximal point's solve counts as one.",
     "Robustness J": "How much the method amplifies noise. A lower J is better: the run ends up closer.",
     "Floor σJ": "The root-mean-square distance at which a noisy run ends up hovering.",
     "Measured": "This run's root-mean-square distance over its last half.",
@@ -31,7 +35,9 @@ def settings(method: se.Method) -> str:
 def verdict(entry: ExactRun) -> str:
     if entry.remark:
         return f"out of reach: {entry.remark}"
-    if not entry.exact:
+    if entry.varies:
+        return f"exact curve {_trend(entry)}"
+    if not entry.has_rate:
         return f"{Status.NOT_EXACT}: the step is not linear"
     if entry.analysis.verdict is Status.DIVERGES:
         return _divergence(entry)
@@ -45,6 +51,18 @@ def verdict(entry: ExactRun) -> str:
     return (
         "still converging" if entry.run.expected_measured > entry.floor else "converges: rising to its floor"
     )
+
+
+def _trend(entry: ExactRun) -> str:
+    if math.isinf(entry.at_end):
+        return "overflows"
+    if not entry.at_end:
+        return "is at the saddle"
+    if math.isnan(entry.slope):
+        return "is too short for a slope"
+    way = "is nearly level" if abs(entry.slope) < LEVEL_SLOPE else "falls" if entry.slope < 0 else "rises"
+    slope = f"{round(entry.slope, 2) + 0:.2f}".replace("-", "−")
+    return f"{way} steeply" if abs(entry.slope) > STEEP_SLOPE else f"{way}: slope {slope}"
 
 
 def _divergence(entry: ExactRun) -> str:
