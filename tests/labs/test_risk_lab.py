@@ -53,11 +53,12 @@ def drawn(frame, plot):
         ("heavy-tails", {"level": 0.9}),
         ("best-for-a-budget", {"noise": 0}),
         ("many-dimensions", {"distribution": "sign"}),
+        ("risk-of-an-average", {"iteration": 20}),
     ],
 )
 def test_a_caption_holds_until_it_is_false(preset, spoiler):
     visitor = Visitor(f"lab=risk&preset={preset}")
-    assert visitor.page["caption"]["preset"] == preset and len(PRESETS) == 4
+    assert visitor.page["caption"]["preset"] == preset and len(PRESETS) == 5
     assert visitor.edit(**spoiler)["caption"]["preset"] is None
 
 

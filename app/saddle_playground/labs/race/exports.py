@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-import saddle_engine as se
 from saddle_playground.framework.formatting import csv_text
+from saddle_playground.labs.shared.code import program
 from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
 from saddle_playground.labs.shared.table import verdict
 
@@ -55,28 +55,16 @@ def as_json(state: RaceState, results: Results) -> dict[str, Any]:
 
 
 def as_python(state: RaceState, results: Results) -> str:
-    imports, methods = ["import saddle_engine as se"], []
-    for entry in results.values():
-        kind = type(entry.method)
-        built_in = getattr(se, kind.__name__, None) is kind
-        if not built_in:
-            imports.append(f"from {kind.__module__.rpartition('.')[2]} import {kind.__name__}")
-        arguments = ", ".join(f"{name}={value!r}" for name, value in entry.method.settings.items())
-        methods.append(f"    {'se.' * built_in}{kind.__name__}({arguments}),")
-    return "\n".join(
-        [
-            *imports,
-            "",
-            f"game = se.QuadraticGame(coupling={state.coupling!r}, curvature={state.curvature!r})",
-            "methods = [",
-            *methods,
-            "]",
-            "for method in methods:",
-            "    exact = se.analyze(game, method)",
-            f"    run = se.simulate(game, method, start={[state.x0, state.y0]}, steps={state.steps}, "
-            f"noise={state.noise!r}, seed={state.seed})",
-            '    print(f"{method.name}: rho {exact.rho:.4f}, J {exact.J:#.4g}, {exact.verdict}")',
-            '    print(f"  measured {run.measured[0]:#.3g}, expected {run.expected_measured:#.3g}")',
-            "",
-        ]
+    exact = [
+        "exact = se.analyze(game, method)",
+        'print(f"{method.name}: rho {exact.rho:.4f}, J {exact.J:#.4g}, {exact.verdict}")',
+    ]
+    at_end = ['print(f"{method.name}: expected at end {run.expected_distance[-1]:#.3g}")']
+    return program(
+        f"se.QuadraticGame(coupling={state.coupling!r}, curvature={state.curvature!r})",
+        [entry.method for entry in results.values()],
+        f"run = se.simulate(game, method, start={[state.x0, state.y0]}, steps={state.steps}, "
+        f"noise={state.noise!r}, seed={state.seed})",
+        *(at_end if state.changes_with_time else exact),
+        'print(f"  measured {run.measured[0]:#.3g}, expected {run.expected_measured:#.3g}")',
     )

@@ -51,7 +51,7 @@ def _average_meets_the_limit(state: RaceState, results: Results) -> bool:
     return state.schedule == "constant" and all(
         _far_below_its_floor(each)
         and _falls_like(each, -0.5)
-        and abs(each.at_end - each.limit) < 0.1 * each.limit
+        and abs(each.at_end - each.limit) < 0.05 * each.limit
         for each in results.values()
     )
 
@@ -98,8 +98,8 @@ FLOOR_PRESETS: tuple[Preset[RaceState, Results], ...] = (
         label="Average at the limit",
         plot="distance",
         values=NOISY | {"average": "uniform", "methods": ("gda", "sapd"), "stepsize": 0.4, "steps": 2000},
-        caption="The iterates (faint) stay on their floors, but their average falls like 1/√k. It comes "
-        "within 10% of the limit, which no method beats in the long run.",
+        caption="The iterates (faint) stay on their floors, but their average falls like 1/√k. Its expected "
+        "distance (thick) meets the limit, which no method beats in the long run.",
         holds=_average_meets_the_limit,
     ),
     Preset(
@@ -116,7 +116,7 @@ FLOOR_PRESETS: tuple[Preset[RaceState, Results], ...] = (
             "methods": ("alternating",),
             "log_axis": True,
         },
-        caption="With no curvature, alternating GDA's iterate (faint) orbits for ever. The two sides of the "
+        caption="With no curvature, alternating GDA's iterate orbits for ever. The two sides of the "
         "orbit cancel, so its average converges, like 1/k.",
         holds=_average_of_an_orbit_converges,
     ),

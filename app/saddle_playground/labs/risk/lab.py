@@ -14,6 +14,7 @@ from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.actions import NEW_NOISE, race_this
 from saddle_playground.labs.shared.games import settle_game
 from saddle_playground.labs.shared.matrix_state import GAME_FIELDS, with_one_method
+from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS, UNWRAPPED
 
 from . import plot_data, table
 from .presets import PRESETS
@@ -39,6 +40,7 @@ def build(registry: Registry) -> Lab[RiskState, Results]:
         more={
             "Risk": ["view", "stationary", "use_safest", "race"],
             "Method": ["momentum", "dual_stepsize", *registry.sliders],
+            "Below the floor": SCHEDULE_CONTROLS,
             "Game": GAME_FIELDS,
             "Runs": ["noise", "runs", "steps", "x0", "y0", "seed", "new_noise"],
         },
@@ -120,12 +122,17 @@ def _legend(state: RiskState, results: Results) -> list[Style]:
             Style("Long run", style.colour, "dashed"),
         ]
     if state.view == "noises":
-        return [Style("Exact if Gaussian"), table.SUBGAUSSIAN, table.MARKOV] if results.exact.linear else []
+        return (
+            [Style("Exact if Gaussian"), table.SUBGAUSSIAN, table.MARKOV]
+            if not results.exact.obstacle
+            else []
+        )
     return [table.EXACT, table.SUBGAUSSIAN, table.MARKOV]
 
 
 def _settle(state: RiskState, edited: Collection[str]) -> RiskState:
-    if "iteration" in edited and "stationary" not in edited:
+    rescheduled = state.changes_with_time and ("schedule" in edited or "average" in edited)
+    if ("iteration" in edited or rescheduled) and "stationary" not in edited:
         state = state.replace(stationary=False)
     if "steps" in edited and "iteration" not in edited:
         state = state.replace(iteration=min(state.iteration, state.steps))
@@ -152,19 +159,20 @@ def _choose_design(registry: Registry, state: RiskState, x: float, y: float) -> 
     # The star attracts the pointer, so that a click can land on it.
     nearest = min(designs.frontier, key=lambda each: gap(each.rho))
     starred = gap(designs.safest.rho) <= max(gap(nearest.rho), 0.15)
-    return registry.values((designs.safest if starred else nearest).method)
+    return UNWRAPPED | registry.values((designs.safest if starred else nearest).method)
 
 
 def _use_safest(registry: Registry, state: RiskState) -> se.Work[Outcome]:
     designs = yield from designs_for(question_of(state), registry.kinds[state.method])
     if isinstance(designs, str):
         return Outcome(notice=f"No design: {designs}.")
-    return Outcome(values=registry.values(designs.safest.method))
+    return Outcome(values=UNWRAPPED | registry.values(designs.safest.method))
 
 
 def _race(registry: Registry, state: RiskState) -> Outcome:
     outcome = race_this(registry, state, registry.method(state.method, state))
-    run = {name: getattr(state, name) for name in ("noise", "seed", "x0", "y0")} | {"steps": state.horizon}
+    carried = ("noise", "seed", "x0", "y0", *SCHEDULE_CONTROLS)
+    run = {name: getattr(state, name) for name in carried} | {"steps": state.horizon}
     outcome = replace(outcome, values={**outcome.values, **run})
     if state.distribution == "gaussian":
         return outcome

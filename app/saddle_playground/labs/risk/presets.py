@@ -1,5 +1,7 @@
 """The Risk lab's presets. Each caption shows only while its `holds` finds it true of the numbers."""
 
+import math
+
 import saddle_engine as se
 from saddle_playground.framework.lab import Preset
 
@@ -13,13 +15,14 @@ def _one_run_may_be_twice_as_far(state: RiskState, results: Results) -> bool:
     risk, measured = results.exact.risk, results.samples[state.distribution].risk
     return (
         (state.view, state.level) == ("run", 0.99)
+        and results.exact.has_rate
         and 2 * risk.rms < risk.quantile
         and abs(measured.quantile - risk.quantile) < AGREEMENT * risk.quantile
     )
 
 
 def _heavy_tails_break_the_bound(state: RiskState, results: Results) -> bool:
-    if state.view != "noises":
+    if state.view != "noises" or not results.exact.has_rate:
         return False
     risk, samples = results.exact.under("gaussian"), results.samples
     return (
@@ -30,7 +33,7 @@ def _heavy_tails_break_the_bound(state: RiskState, results: Results) -> bool:
 
 
 def _safest_lies_between(state: RiskState, results: Results) -> bool:
-    if not isinstance(designs := results.designs, se.Tradeoff):
+    if state.changes_with_time or not isinstance(designs := results.designs, se.Tradeoff):
         return False
     fastest, quietest = designs.frontier[0], designs.frontier[-1]
     worse = (1 + AGREEMENT) * designs.safest.at_budget
@@ -45,6 +48,13 @@ def _distances_crowd(state: RiskState, results: Results) -> bool:
         and state.level >= 0.99
         and risk.rms < risk.quantile < 1.3 * risk.rms
     )
+
+
+def _average_beats_the_floor(state: RiskState, results: Results) -> bool:
+    if (state.view, state.level, state.schedule) != ("run", 0.99, "constant") or state.average == "none":
+        return False
+    iterate = se.analyze(results.exact.analysis.game, se.without_average(results.exact.method))
+    return results.exact.risk.quantile < state.noise * iterate.J < math.inf
 
 
 PRESETS: tuple[Preset[RiskState, Results], ...] = (
@@ -82,7 +92,7 @@ PRESETS: tuple[Preset[RiskState, Results], ...] = (
         main=True,
         values={"view": "design", "stepsize": 0.6, "noise": 0.1, "steps": 150, "iteration": 100},
         caption="With a fixed budget of steps, the fastest setting is too noisy and the quietest too slow. "
-        "The least risk lies between them, at the star.",
+        "The safest constant stepsize lies between them, at the star.",
         holds=_safest_lies_between,
         keeps_game=lambda state: state.game == "own",
     ),
@@ -98,5 +108,12 @@ PRESETS: tuple[Preset[RiskState, Results], ...] = (
         caption="Over many coordinates luck averages out: even an unlucky run is less than 30% further out "
         "than a typical one.",
         holds=_distances_crowd,
+    ),
+    Preset(
+        label="Risk of an average",
+        values={"average": "linear", "noise": 0.3, "steps": 300, "iteration": 300},
+        caption="An average has no floor, and its law is still exact at every step. Here 99 averages in 100 "
+        "are nearer than the floor σJ of the iterates that they come from.",
+        holds=_average_beats_the_floor,
     ),
 )

@@ -11,12 +11,17 @@ from saddle_playground.framework.caching import remembered
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.games import game_of, start_of
+from saddle_playground.labs.shared.schedules import wrapped
 
 from .state import NOISES, RiskState
 
 MOST_KEPT = 3 * 10**6
 """An ensemble with more distances than this keeps those of the fan and of the chosen step alone."""
 FAN_STEPS = 121
+TRIAL_STEPS = 3
+NOT_LINEAR = "The step is not linear"
+NO_LONG_RUN = "Steps that change with the count have no long run"
+TOO_LARGE = "This game is too large to follow so many changing steps exactly"
 NOISE_STYLES = {
     "gaussian": Style.numbered(NOISES["gaussian"], 5, "Noise with the bell curve."),
     "sign": Style.numbered(NOISES["sign"], 7, "Noise of a fixed size and a random sign."),
@@ -32,9 +37,11 @@ class Exact:
     method: se.Method
     analysis: se.Analysis
     risk: se.TailRisk
+    obstacle: str
+    """Why the risk is not exact, if it is not."""
 
     @property
-    def linear(self) -> bool:
+    def has_rate(self) -> bool:
         return self.analysis.verdict is not Status.NOT_EXACT
 
     def under(self, distribution: str) -> se.TailRisk:
@@ -74,17 +81,25 @@ def fan_steps(horizon: int) -> np.ndarray:
 
 
 def exact_results(registry: Registry, state: RiskState) -> Exact:
-    game, method = game_of(state), registry.method(state.method, state)
+    game, method = game_of(state), wrapped(state, registry.method(state.method, state))
+    affordable = se.affordable_law(game, method, state.horizon)
     risk = _tail_risk(
         game,
         method,
         noise=state.noise,
         level=state.level,
-        iteration=None if state.stationary else state.iteration,
+        iteration=state.iteration if affordable and not state.stationary else None,
         start=start_of(state),
         distribution=state.distribution,
     )
-    return Exact(registry.styles[state.method], method, _analyze(game, method), risk)
+    obstacle = _obstacle(state, method, affordable) if np.isnan(risk.rms) else ""
+    return Exact(registry.styles[state.method], method, _analyze(game, method), risk, obstacle)
+
+
+def _obstacle(state: RiskState, method: se.Method, affordable: bool) -> str:
+    if not se.simulate(game_of(state), method, steps=TRIAL_STEPS).exact:
+        return NOT_LINEAR
+    return NO_LONG_RUN if state.stationary else NOT_LINEAR if affordable else TOO_LARGE
 
 
 def simulated_results(state: RiskState, exact: Exact) -> se.Work[Results]:
@@ -96,10 +111,13 @@ def simulated_results(state: RiskState, exact: Exact) -> se.Work[Results]:
         samples[distribution] = Sample(
             style, ensemble, distances, se.measured_risk(distances, level=state.level)
         )
-    if not exact.linear:
+    if exact.obstacle:
         return Results(exact, samples, None)
     question, steps = replace(question_of(state), iteration=None), tuple(fan_steps(state.horizon))
-    return Results(exact, samples, (yield from _risk_over_time(question, exact.method, steps)))
+    try:
+        return Results(exact, samples, (yield from _risk_over_time(question, exact.method, steps)))
+    except se.NotExact:  # a step after the chosen one is not linear
+        return Results(exact, samples, None)
 
 
 def _ensemble_of(state: RiskState, method: se.Method, distribution: str) -> se.Work[se.Ensemble]:
@@ -111,9 +129,12 @@ def _ensemble_of(state: RiskState, method: se.Method, distribution: str) -> se.W
 
 
 def with_designs(state: RiskState, results: Results) -> se.Work[Results]:
-    question, method = question_of(state), results.exact.method
-    designs = yield from designs_for(question, type(method))
-    now = se.Candidate.of(question, method) if results.exact.linear else None
+    question, exact = question_of(state), results.exact
+    designs = yield from designs_for(question, type(exact.method.unwrapped))
+    now = se.Candidate.of(question, exact.method) if exact.has_rate else None
+    if not (now or exact.obstacle):
+        risk = exact.risk.cvar if state.distribution == "gaussian" else exact.risk.bound
+        now = se.Candidate(exact.method, np.nan, risk, np.nan)
     return replace(results, designs=designs, now=now)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from saddle_playground.framework.fields import Choice, Flag, Number
 from saddle_playground.framework.state import declare
 from saddle_playground.labs.shared.matrix_state import MatrixState
+from saddle_playground.labs.shared.schedules import ScheduleState
 
 NOISES = {"gaussian": "Gaussian", "sign": "±1", "heavy": "Heavy-tailed"}
 VIEWS = {"run": "One run's risk", "noises": "Three noises compared", "design": "Risk-averse design"}
@@ -12,7 +13,7 @@ LEVEL_LIMITS = (0.5, 0.999999)
 
 
 @dataclass(frozen=True, kw_only=True)
-class RiskState(MatrixState):
+class RiskState(ScheduleState, MatrixState):
     method: str = "sapd"
     """Declared by `with_one_method`, which knows the methods on offer."""
     view: str = declare(
@@ -51,7 +52,8 @@ class RiskState(MatrixState):
         False,
         Flag(
             label="In the long run",
-            help="Takes the stationary law, and sets it beside the runs' last step.",
+            help="Takes the stationary law, and sets it beside the runs' last step. "
+            "A schedule or an average has none.",
         ),
     )
     runs: int = declare(

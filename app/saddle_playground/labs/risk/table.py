@@ -52,8 +52,10 @@ def percentage(level: float) -> str:
 def statement(state: RiskState, exact: Exact) -> str:
     """Such as "With probability 99%, after 200 steps the run is within 0.31"."""
     risk, when = exact.risk, "in the long run" if state.stationary else f"after {_steps(state.iteration)}"
-    if not exact.linear:
-        return "The step is not linear, so its risk can only be measured"
+    if exact.obstacle:
+        return f"{exact.obstacle}, so the risk can only be measured"
+    if math.isinf(risk.rms) and not exact.has_rate:
+        return "The distance overflows"
     if math.isinf(risk.rms):
         outcome = "it never settles" if state.stationary else "the distance overflows"
         return f"The method {_fate(exact.analysis)}, so {outcome}"
@@ -75,7 +77,7 @@ def caption(state: RiskState, exact: Exact) -> str:
 def risk_table(state: RiskState, exact: Exact, sample: Sample | None) -> Table:
     """The sample is None while it is being simulated."""
     risk, guaranteed = exact.risk, statement(state, exact)
-    inexact = exact.linear and math.isnan(risk.quantile)
+    inexact = not exact.obstacle and math.isnan(risk.quantile)
     figures = [number(each) for each in (risk.rms, risk.quantile, risk.cvar, risk.evar)]
     measured = (
         [number(sample.risk.rms), *_tail(state, sample), _about(state, sample)] if sample else ["…"] * 5
@@ -83,8 +85,8 @@ def risk_table(state: RiskState, exact: Exact, sample: Sample | None) -> Table:
     subgaussian, markov = (
         [NONE, *[number(each)] * 3] for each in (risk.subgaussian_bound, risk.markov_bound)
     )
-    if not exact.linear:
-        words = ["Needs a linear step"] * 2
+    if exact.obstacle:
+        words = ["Needs the exact mean and covariance"] * 2
     elif state.distribution == "heavy":
         subgaussian, words = [NONE] * 4, ["Does not hold for heavy tails", guaranteed]
     else:
@@ -124,7 +126,7 @@ def _noises_table(state: RiskState, results: Results) -> Table:
         if distribution == "gaussian":
             words = f"The exact quantile is {number(risk.quantile)}"
         cells = [number(risk.rms), number(sample.risk.rms), *_tail(state, sample)[:2], number(risk.bound)]
-        rows.append((sample.style, [*cells, words if results.exact.linear else "The step is not linear"]))
+        rows.append((sample.style, [*cells, results.exact.obstacle or words]))
     note = _note(state, results.exact, sample)
     return Table(
         "Noises", columns, rows, first_heading="Noise", key=KEY, note=f"{note} {_about(state, sample)}."
@@ -136,7 +138,12 @@ def design_styles(exact: Exact) -> tuple[Style, Style, Style]:
     colour = exact.style.colour
     return (
         Style("Now", GREY, "circle", "The method as the sliders set it."),
-        Style("Least risk", colour, "star", "The setting with the least risk at step k."),
+        Style(
+            "Least risk",
+            colour,
+            "star",
+            "The least risk at step k with one constant stepsize and no average.",
+        ),
         Style("Fast end", colour, "diamond", "The fastest setting on the curve."),
     )
 
@@ -162,7 +169,7 @@ def _design_table(state: RiskState, results: Results) -> Table:
             _design_row(designs.frontier[0], _against(designs.frontier[0], designs.safest)),
         ]
     else:
-        words = f"No design: {designs}"
+        words = results.exact.obstacle if isinstance(designs, se.Tradeoff) else f"No design: {designs}"
         rows = [_design_row(now, words) if now else [NONE, *[Status.NOT_EXACT] * 3, words]]
     note = _note(state, results.exact, None)
     return Table(
@@ -178,16 +185,18 @@ def _design_table(state: RiskState, results: Results) -> Table:
 def _design_row(each: se.Candidate, words: str) -> list[str]:
     return [
         settings(each.method) or NONE,
-        rate(each.rho),
+        NONE if math.isnan(each.rho) else rate(each.rho),
         number(each.at_budget),
-        number(each.long_run),
+        NONE if math.isnan(each.rho) else number(each.long_run),
         words,
     ]
 
 
 def _against(each: se.Candidate, safest: se.Candidate) -> str:
-    if not each.converges:
+    if not (each.converges or math.isnan(each.rho)):
         return "Does not converge"
+    if AS_SAFE * each.at_budget < safest.at_budget:
+        return "Safer than any one constant stepsize"
     if each.at_budget <= AS_SAFE * safest.at_budget:
         return "As safe as it gets"
     ratio = each.at_budget / safest.at_budget if safest.at_budget else math.inf
@@ -218,8 +227,12 @@ def _note(state: RiskState, exact: Exact, sample: Sample | None) -> str:
     analysis = exact.analysis
     noise = "" if state.view == "noises" else f"{NOISES[state.distribution].replace('Heavy', 'heavy')} "
     note = f"{exact.style.label} on {describe_game(state)}, with {noise}noise σ = {state.noise:g}"
-    if not exact.linear:
-        note += "."
+    if not exact.has_rate:
+        note += (
+            "."
+            if exact.obstacle
+            else ". Its steps change, so it has an exact law at each one, but no ρ or J."
+        )
     elif analysis.verdict is Status.CONVERGES:
         note += f": ρ = {rate(analysis.rho)}, J = {number(analysis.J, 4)}."
     else:

@@ -70,11 +70,10 @@ class ScheduleState(State):
         1.0,
         Number(
             label="Timescale ratio",
-            symbol="ηy/η",
             slider=(0.03, 30),
             limits=(0.001, 1000),
             log=True,
-            help="How many times as far y steps as x, in every method that has no stepsize of its own for y.",
+            help="ηy/η: how many times as far y steps as x, unless a method has its own stepsize for y.",
         ),
     )
 
