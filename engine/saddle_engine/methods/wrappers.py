@@ -34,7 +34,7 @@ class Wrapper(Method):
         return self.method.settings
 
     def replace(self, **values: Value) -> Self:
-        own = {name: values.pop(name) for name in self.__dataclass_fields__.keys() & values.keys()}
+        own = {each.name: values.pop(each.name) for each in dataclasses.fields(self) if each.name in values}
         return dataclasses.replace(self, **{"method": self.method.replace(**values)} | own)
 
     def stepsizes_at(self, step: int) -> tuple[Value, Value]:
