@@ -95,7 +95,7 @@ def at_its_best(
 
 def _starts(method: Method) -> list[Method]:
     """Momentum and the like can hold a search in a dip, so it also starts with each at its least."""
-    least = {name: axis.low for name, axis in _axes(method).items() if not axis.log}
+    least = {name: axis.low for name, axis in _axes(method).items() if axis.whole or not axis.log}
     return [method, method.replace(**least)] if least else [method]
 
 

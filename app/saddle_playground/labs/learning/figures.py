@@ -97,7 +97,7 @@ def _points(theme: Theme) -> Figure:
 
 
 def _weights(theme: Theme) -> Figure:
-    fig = blank(theme, "Weight of a row", "Rows of each class (%)")
+    fig = blank(theme, "Weight of a row", "% of class")
     draw_bars(fig, "bars", fill_alpha=0.6)
     return fig
 

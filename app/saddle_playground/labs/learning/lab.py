@@ -58,7 +58,8 @@ PLOTS: dict[str, Plot[LearningState]] = {
     ),
     "stages": Plot(
         title="Stages",
-        description="The objective φ, and the convex stand-in that each stage of SAPD+ minimises.",
+        description="The objective φ, and the convex stand-in that each stage of SAPD+ minimises. "
+        "The dashed curve is the well alone.",
         shown=on("well"),
     ),
     "multipliers": Plot(
@@ -205,9 +206,9 @@ def _on_data(registry: Registry, state: LearningState) -> Iterator[Frame[Results
 
 def _race_hint(state: LearningState) -> dict[str, str]:
     usual = (
-        f"largest of the last {plot_data.WINDOW} steps" if state.problem == "well" else "0 at the solution"
+        f"worst of {plot_data.WINDOW} steps" if state.problem == "well" else "0 at the solution"
     )
-    return {"progress": usual if state.average == "none" else "faint: the iterate · bold: its average"}
+    return {"progress": usual if state.average == "none" else "faint: not averaged"}
 
 
 def _decided(registry: Registry, state: LearningState) -> dict[str, str]:

@@ -40,7 +40,7 @@ def on_well(state: LearningState, well: DoubleWell, runs: Runs) -> dict[str, Pic
 
 
 def well_hints(well: DoubleWell) -> dict[str, str]:
-    return {"stages": "thin: φ + (x − c)² · " * math.isfinite(well.stiffness) + "dashed: the well"}
+    return {"stages": "thin: φ + (x − c)²" if math.isfinite(well.stiffness) else "dashed: the well"}
 
 
 def _centres(runs: Runs) -> np.ndarray:

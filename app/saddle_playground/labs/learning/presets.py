@@ -144,7 +144,7 @@ PRESETS = (
         "Double well",
         _only_sapd_plus_arrives,
         "With equal stepsizes the hump at x = 0 keeps GDA, extragradient and SAPD circling, and SAPD+ homes "
-        "in. What it adds is a guarantee, not speed: raise Timescale ratio, and watch the others.",
+        "in. What it adds is a guarantee, not speed: raise the Timescale ηy/η.",
         main=True,
         problem="well",
     ),
@@ -187,7 +187,7 @@ PRESETS = (
         "Merely concave",
         lambda state, results: not state.curvature and _only_sapd_plus_arrives(state, results),
         "With no curvature in y, SAPD+ adds its own, and ends within about μ̂ of the solution. The others "
-        "circle. A Timescale ratio of 30 rescues extragradient and SAPD, but no ratio rescues GDA.",
+        "circle. A Timescale of 30 rescues extragradient and SAPD, but none rescues GDA.",
         problem="well",
         curvature=0.0,
         smoothing=0.0003,

@@ -53,7 +53,6 @@ def well(state: LearningState, problem: learning.DoubleWell, results: Results) -
         _rows(results, cells),
         key={"Final x": "x", "|∇φ|": "|∇φ|"},
         note=" ".join([note] * math.isinf(problem.stiffness) + _race_notes(state, results)),
-        extra=["Largest |x|"],
     )
 
 
@@ -66,7 +65,6 @@ def constrained(state: LearningState, x: np.ndarray, y: np.ndarray, results: Res
         [*rows, (EXACT, [NONE, _listed(x), _listed(y), "0", "the solution"])],
         key={"KKT residual": "residual"},
         note=" ".join(_race_notes(state, results)),
-        extra=["Final x"],
     )
 
 
@@ -96,8 +94,7 @@ def data(state: LearningState, fits: Fits, results: Results) -> Table:
         rows,
         first_heading="Model",
         note=" ".join(notes + _race_notes(state, results)),
-        extra=["Objective φ"],
-        key={name: name.lower() for name in ACCURACIES[state.problem]},
+        key={name: name.lower() for name in ACCURACIES[state.problem]} | {"|∇φ|": "|∇φ|"},
     )
 
 
