@@ -179,6 +179,39 @@ def test_solve_needs_no_tuning_on_awkward_data(name, penalty):
     assert np.all(np.diff([step.fraction for step in steps]) >= 0)
 
 
+def correlated(rows, features):
+    random = np.random.default_rng(0)
+    table = 5 * random.normal(size=(rows, 1)) + random.normal(size=(rows, features))
+    return learning.Dataset.standardised(
+        table, np.where(table[:, 0] + random.normal(size=rows) > table[:, 1], 1, -1)
+    )
+
+
+@pytest.mark.parametrize("shape", [(2000, 60), (60, 500), (20, 400), (500, 350)], ids=str)
+@pytest.mark.parametrize("make", [learning.RobustLogistic, learning.AdversarialTraining])
+def test_correlated_features_do_not_slow_solve(make, shape):
+    problem = make(correlated(*shape))
+    found = learning.solve(problem)
+
+    def with_slope(x):
+        y = problem.best_response(x)
+        return problem.value(x, y), problem.phi_grad_x(x, y) + problem.f_grad(x)
+
+    ball = {"type": "ineq", "fun": lambda x: min(problem.radius, 1e3) ** 2 - x @ x, "jac": lambda x: -2 * x}
+    polished = minimize(with_slope, found.x, jac=True, method="SLSQP", constraints=ball, tol=1e-12)
+    assert found.converged
+    assert found.gradients < 150
+    assert found.objective == pytest.approx(polished.fun, rel=1e-6)
+
+
+def test_margins_follow_a_model_that_is_changed_in_place():
+    x = np.ones(4)
+    DATA.margins(x)[:] = 0
+    assert DATA.margins(x) == pytest.approx(LABELS * ROWS.sum(axis=1))
+    x[1:] = 0
+    assert DATA.margins(x) == pytest.approx(LABELS * ROWS[:, 0])
+
+
 def test_solve_counts_every_gradient_and_says_when_it_ran_out():
     class Counting(learning.RobustLogistic):
         calls = 0

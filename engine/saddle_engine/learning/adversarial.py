@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arguments import Array, finite_number
 from . import logistic
 from .data import Dataset
-from .problem import ALL, Constants, RowProblem, Rows
+from .problem import ALL, Constants, RowProblem, Rows, Steepness
 
 COST = 2.0
 MOST_NEWTON_STEPS = 50
@@ -80,13 +80,26 @@ class AdversarialTraining(RowProblem):
         return self._constants(spread**2 / 4, 1 + self.radius * spread / 4)
 
     def constants_near(self, x: Array, y: Array) -> Constants:
-        moved, doubt = self.data.rows.copy(order="F"), logistic.doubt(self._margins(x, y))
-        moved[:, :-1] += self._root * self._by_row(y)
+        moved, doubt = self._moved(y), logistic.doubt(self._margins(x, y))
         curvatures = doubt * (1 - doubt)
         turning = math.sqrt(x[:-1] @ x[:-1] * logistic.top_variance(moved, curvatures**2))
         return self._constants(
             logistic.top_variance(moved, curvatures), math.sqrt(np.mean(doubt**2)) + turning
         )
+
+    def steepness_near(self, x: Array, y: Array) -> Steepness:
+        beta, doubt = 2 * self.cost, logistic.doubt(self._margins(x, y))
+        curvatures = doubt * (1 - doubt)
+        # Lyx is a sum of two terms, so its square is at most twice the sum of theirs.
+        weights = curvatures + 2 * (x[:-1] @ x[:-1]) * curvatures**2 / beta
+        return Steepness(
+            self._moved(y), weights, 2 * float(np.mean(doubt**2)) / beta, beta + 2 * CONVEX_SHARE * self.cost
+        )
+
+    def _moved(self, y: Array) -> Array:
+        moved = self.data.rows.copy(order="F")
+        moved[:, :-1] += self._root * self._by_row(y)
+        return moved
 
     def _constants(self, lxx: float, lyx: float) -> Constants:
         mu_x, mu_y = self.curvature
@@ -100,7 +113,7 @@ class AdversarialTraining(RowProblem):
         return y.reshape(-1, self.row_count).T
 
     def _margins(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
-        scores = self.data.rows[rows] @ x + self._root * (self._by_row(y)[rows] @ x[:-1])
+        scores = self.data.scores(x, rows) + self._root * (self._by_row(y)[rows] @ x[:-1])
         return self.data.labels[rows] * scores
 
     def _pulls(self, x: Array, y: Array, rows: Rows) -> Array:

@@ -1,12 +1,13 @@
 """Labelled rows, standardised, and the accuracy of a linear model on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_array, finite_number, whole_number
+from .problem import ALL, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Dataset:
     """Each sᵢ, which is 1 or −1."""
     mean: Array
     scale: Array
+    _latest: list[tuple[bytes, Any]] = field(default_factory=lambda: [(b"", None)], init=False, repr=False)
 
     @classmethod
     def standardised(cls, features: ArrayLike, labels: ArrayLike, *, like: "Dataset | None" = None) -> Self:
@@ -60,7 +62,16 @@ class Dataset:
 
     def margins(self, x: Array) -> Array:
         """Each sᵢaᵢᵀx, which is positive where the model x is right."""
-        return self.labels * (self.rows @ x)
+        return self.labels * self.scores(x)
+
+    def scores(self, x: Array, rows: Rows = ALL) -> Array:
+        """Each aᵢᵀx, not to be written to. A point's value and gradients share one pass over all the rows."""
+        if rows is not ALL:
+            return self.rows[rows] @ x
+        point, (known, scores) = np.asarray(x, float).tobytes(), self._latest[0]
+        if point != known:
+            self._latest[0] = point, (scores := self.rows @ x)
+        return scores
 
     def in_original_units(self, x: Array) -> Array:
         """The same model for features that are not standardised. Its last entry is the intercept."""

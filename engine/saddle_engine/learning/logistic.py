@@ -44,17 +44,10 @@ def ordinary_fit(data: Dataset, *, ridge: float = RIDGE, nonconvex: bool = False
 class _OrdinaryLoss:
     def __init__(self, data: Dataset, ridge: float, nonconvex: bool) -> None:
         self.data, self.ridge, self.nonconvex = data, ridge, nonconvex
-        self._latest = np.empty(0), np.empty(0)
 
     def value(self, x: Array) -> float:
-        return loss(self._margins(x)).mean() + (bumps(x) if self.nonconvex else self.ridge / 2 * x @ x)
+        return loss(self.data.margins(x)).mean() + (bumps(x) if self.nonconvex else self.ridge / 2 * x @ x)
 
     def gradient(self, x: Array) -> Array:
-        pulls = self.data.labels * doubt(self._margins(x)) / len(self.data.labels)
+        pulls = self.data.labels * doubt(self.data.margins(x)) / len(self.data.labels)
         return (bumps_grad(x) if self.nonconvex else self.ridge * x) - pulls @ self.data.rows
-
-    def _margins(self, x: Array) -> Array:
-        """A point's value and gradient share one pass over the rows."""
-        if x is not self._latest[0]:
-            self._latest = x, self.data.margins(x)
-        return self._latest[1]

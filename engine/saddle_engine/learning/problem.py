@@ -1,8 +1,9 @@
 """What a learning problem adds to `Problem`: a start, its constants, and a true measure of progress."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,18 @@ class Constants:
     mu_y: float
 
 
+class Steepness(NamedTuple):
+    """For some β > 0, SAPD's certificate asks for 1/ηx = Lxx + Lyx²/β and 1/ηy = β + 2Lyy.
+
+    The first is a matrix here: the mean of weightᵢ·aᵢaᵢᵀ over the rows aᵢ, plus `everywhere` times I.
+    """
+
+    rows: Array
+    weights: Array
+    everywhere: float
+    in_y: float
+
+
 class LearningProblem(Problem):
     weak_convexity: float = 0.0
     """The least γ for which Φ + γ/2·|x|² is convex in x."""
@@ -45,6 +58,8 @@ class RowProblem(LearningProblem):
     """Φ is a mean over rows of data. Given a random batch of them, each gradient is an unbiased estimate."""
 
     row_count: int
+    radius = math.inf
+    """Of the ball that x is kept in."""
 
     @abstractmethod
     def phi_grad_x(self, x: Array, y: Array, rows: Rows = ALL) -> Array: ...
@@ -63,6 +78,10 @@ class RowProblem(LearningProblem):
     @abstractmethod
     def constants_near(self, x: Array, y: Array) -> Constants:
         """The constants at one point. They are often far below the bounds."""
+
+    @abstractmethod
+    def steepness_near(self, x: Array, y: Array) -> Steepness:
+        """At one point. Unlike the constants, it tells x's steep directions from its flat ones."""
 
     def objective(self, x: Array) -> float:
         """φ(x), the maximum of L over y."""

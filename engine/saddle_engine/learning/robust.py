@@ -9,9 +9,11 @@ from ..core.arguments import Array, finite_number
 from ..games.simplex import onto_simplex
 from . import logistic
 from .data import Dataset
-from .problem import ALL, Constants, RowProblem, Rows
+from .problem import ALL, Constants, RowProblem, Rows, Steepness
 
 PENALTY = 1.0
+IDLE_SHARE = 0.2
+"""A row with no weight couples x to y only once it gains some, so it counts for this much."""
 MOST_LOSS_TIMES_CURVATURE = 0.27
 """A bound on ℓ·ℓ″ for the logistic loss."""
 
@@ -45,14 +47,14 @@ class RobustLogistic(RowProblem):
         return np.zeros(self.sizes[0]), np.full(self.row_count, 1 / self._root)
 
     def phi_grad_x(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
-        batch, labels = self.data.rows[rows], self.data.labels[rows]
-        pulls = y[rows] * labels * logistic.doubt(labels * (batch @ x))
-        gradient = pulls @ batch * (-self._root / len(batch))
+        labels = self.data.labels[rows]
+        pulls = y[rows] * labels * logistic.doubt(labels * self.data.scores(x, rows))
+        gradient = pulls @ self.data.rows[rows] * (-self._root / len(labels))
         return gradient + logistic.bumps_grad(x) if self.nonconvex else gradient
 
     def phi_grad_y(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
-        batch, gradient = self.data.rows[rows], np.zeros(self.row_count)
-        gradient[rows] = logistic.loss(self.data.labels[rows] * (batch @ x)) * (self._root / len(batch))
+        labels, gradient = self.data.labels[rows], np.zeros(self.row_count)
+        gradient[rows] = logistic.loss(labels * self.data.scores(x, rows)) * (self._root / len(labels))
         return gradient
 
     def g_grad(self, y: Array) -> Array:
@@ -82,6 +84,11 @@ class RobustLogistic(RowProblem):
         rows, doubt = self.data.rows, logistic.doubt(self.data.margins(x))
         curvatures = self._root * y * doubt * (1 - doubt)
         return self._constants(logistic.top_variance(rows, curvatures), logistic.top_variance(rows, doubt**2))
+
+    def steepness_near(self, x: Array, y: Array) -> Steepness:
+        beta, doubt = 2 * self.penalty, logistic.doubt(self.data.margins(x))
+        weights = self._root * y * doubt * (1 - doubt) + doubt**2 / beta * np.where(y > 0, 1, IDLE_SHARE)
+        return Steepness(self.data.rows, weights, self.nonconvex * logistic.BUMP_CURVATURE, beta)
 
     def _constants(self, lxx: float, lyx_squared: float) -> Constants:
         lxx += self.nonconvex * logistic.BUMP_CURVATURE

@@ -11,11 +11,15 @@ from ..core.arguments import Array, finite_number, require_instance
 from ..core.oracle import Oracle
 from ..methods.steps import SAPD
 from ..simulation import iterate
+from .axes import along_axes
 from .problem import RowProblem
 from .sapd_plus import SAPDPlus
 from .stepsizes import tuned
 
-ROUND_STEPS = 20
+PLAIN_ROUND, AXES_ROUND = 20, 8
+"""Steps in a round."""
+MOST_PLAIN_FEATURES = 2
+"""With so few, a stepsize for each axis has little to add."""
 PATIENCE = 3
 """φ need not fall in every round, so this many may pass without a new best."""
 MOST_GRADIENTS = 20_000
@@ -50,7 +54,7 @@ def solve(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Solution
 def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterator[Solution]:
     """The best point so far, after each step.
 
-    Each round takes its stepsizes from the constants where it starts, which allow far longer steps than
+    Each round takes its stepsizes from the problem where it starts, which allows far longer steps than
     the bounds do. They may not hold further on, so if φ stops falling the steps are halved.
     While rounds succeed, each gets a growing head start along the last one's move, to cross flat valleys.
     """
@@ -59,6 +63,8 @@ def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterat
     kind = SAPDPlus if problem.weak_convexity else SAPD
     oracle, scale = Oracle(problem), 1.0
     x, y = problem.start()
+    plain = len(x) - 1 <= MOST_PLAIN_FEATURES
+    take_round, length = (_plain_round, PLAIN_ROUND) if plain else (along_axes, AXES_ROUND)
 
     def check(x: Array, rounds: int) -> Solution:
         oracle.gradients += 1
@@ -69,9 +75,8 @@ def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterat
     best, streak, stalls = check(x, 0), 0, 0
     first = best.residual
     yield best
-    while not best.converged and (steps := min(ROUND_STEPS, int(budget - oracle.gradients) - 1)) > 0:
-        method = tuned(kind, problem, scale=scale, constants=problem.constants_near(x, y))
-        points = islice(iterate(oracle, method, x, y), 1, None)
+    while not best.converged and (steps := min(length, int(budget - oracle.gradients) - 1)) > 0:
+        points = islice(take_round(oracle, problem, x, y, scale), 1, None)
         for _ in range(steps):
             x, y = next(points)
             yield dataclasses.replace(best, gradients=oracle.gradients)
@@ -86,6 +91,13 @@ def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterat
             x, y, stalls, scale = best.x, problem.best_response(best.x), 0, scale / 2
         best = dataclasses.replace(best, gradients=oracle.gradients, rounds=reached.rounds, fraction=fraction)
         yield best
+
+
+def _plain_round(
+    oracle: Oracle, problem: RowProblem, x: Array, y: Array, scale: float
+) -> Iterator[tuple[Array, Array]]:
+    kind = SAPDPlus if problem.weak_convexity else SAPD
+    return iterate(oracle, tuned(kind, problem, scale=scale, constants=problem.constants_near(x, y)), x, y)
 
 
 def _fraction(first: float, now: Solution) -> float:

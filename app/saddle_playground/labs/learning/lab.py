@@ -205,9 +205,7 @@ def _on_data(registry: Registry, state: LearningState) -> Iterator[Frame[Results
 
 
 def _race_hint(state: LearningState) -> dict[str, str]:
-    usual = (
-        f"worst of {plot_data.WINDOW} steps" if state.problem == "well" else "0 at the solution"
-    )
+    usual = f"worst of {plot_data.WINDOW} steps" if state.problem == "well" else "0 at the solution"
     return {"progress": usual if state.average == "none" else "faint: not averaged"}
 
 

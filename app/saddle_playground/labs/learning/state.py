@@ -71,7 +71,9 @@ class LearningState(ScheduleState):
     momentum: float = _as_in_race(
         "momentum", 0.9, idle=lambda state: not {"sapd", SAPDPlus.key} & set(state.methods)
     )
-    timescale: float = declare(1.0, replace(ScheduleState.fields()["timescale"], label="Timescale", shown=on_well))
+    timescale: float = declare(
+        1.0, replace(ScheduleState.fields()["timescale"], label="Timescale", shown=on_well)
+    )
     tuning: str = declare(
         "usual",
         Choice(
