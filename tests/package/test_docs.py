@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from markdown_it import MarkdownIt
 
 from manual import PAGES, ROOT, code_blocks
 from saddle_playground.labs.catalogue import LABS, Catalogue
@@ -17,7 +18,9 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    tokens = MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
+    addresses = [inner.attrGet("href") or inner.attrGet("src") for t in tokens for inner in t.children or ()]
+    targets = [each.partition("#")[0] for each in addresses if each and not re.match("https?:|#", each)]
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 

@@ -67,7 +67,7 @@ class LessonBridge(Bridge):
     is_lesson = param.Boolean(True)
 
     def __init__(self, catalogue: Catalogue, figures: int) -> None:
-        super().__init__(catalogue)
+        super().__init__(catalogue, standalone=True)
         self._figures = [Worker(Visit(catalogue), Threads()) for _ in range(figures)]
 
     async def _handle_msg(self, data: Any) -> None:  # type: ignore[override]
