@@ -6,6 +6,7 @@ python benchmarks/schedules.py [curve] [drags]
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,10 +39,11 @@ def by_loop(averaged):
 
 def curve():
     for name, method in (("decaying", DECAYING), ("decaying and averaged", se.Averaged(DECAYING))):
-        runs = [se.simulate(GAME, method, start=START, steps=STEPS, noise=NOISE) for _ in range(21)]
+        run = se.simulate(GAME, method, start=START, steps=STEPS, noise=NOISE)
         averaged = method is not DECAYING
-        np.testing.assert_allclose(runs.pop().expected_distance, by_loop(averaged), rtol=1e-9)
-        ours = seconds(lambda runs=runs: runs.pop().expected_distance, len(runs))
+        np.testing.assert_allclose(run.expected_distance, by_loop(averaged), rtol=1e-9)
+        # Afresh, so that the time includes reading every step's matrices.
+        ours = seconds(lambda run=run: replace(run, _whole=None).expected_distance, 20)
         theirs = baseline_seconds(lambda averaged=averaged: by_loop(averaged))
         report(f"exact curve, {name}, {STEPS:,} steps", 1000 * ours, 1000 * theirs, "ms", faster=10)
 

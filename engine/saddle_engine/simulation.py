@@ -18,12 +18,12 @@ from .core.method import Method
 from .core.noise import Draw, sampler
 from .core.oracle import NumberOracle, Oracle, Problem, Unsuited
 from .core.status import overflowed
-from .exact.evolution import Evolution, varying_paths
+from .exact.evolution import Evolution
 from .exact.linearity import Behaviour, NotExact, behaviour, pieces
 from .exact.probing import probe
 from .exact.proof import family_of, is_proved
 from .exact.propagation import SteadyEvolution, mark_overflow, noisy_paths
-from .games.linear import LinearProblem
+from .games.linear import LinearProblem, Piece
 
 MOST_DISTANCES = 2 * 10**8
 MOST_PATH_ENTRIES = 4 * 10**6
@@ -53,6 +53,8 @@ class Run(Generic[Game]):
     """Shape (runs, steps + 1, size of z), or None for a large ensemble."""
     gradients: Array = field(repr=False)
     """How many a run has used by each iteration."""
+    _whole: Evolution | None = field(default=None, repr=False)
+    """The steps' matrices on the whole game, if the run has already read them."""
 
     @cached_property
     def distance(self) -> Array:
@@ -142,10 +144,10 @@ class Run(Generic[Game]):
             return []
         if not (kind := EVOLUTIONS.get(behaviour(self.game, self.method))):
             return []
-        return [
-            kind(piece, self.method, piece.basis() @ self.start, self.steps, self.noise)
-            for piece in pieces(self.game, self.method)
-        ]
+        found = pieces(self.game, self.method)
+        if self._whole and found[0].problem is self.game:
+            return [self._whole]
+        return [kind(each, self.method, each.basis() @ self.start, self.steps, self.noise) for each in found]
 
     def _over_window(self, distance: Array) -> Array:
         return np.sqrt(np.square(distance[..., -self.window :]).mean(axis=-1))
@@ -185,15 +187,21 @@ def simulate(
 
     keep_path = runs * (steps + 1) * len(z) <= MOST_PATH_ENTRIES
     few = keep_path and runs * len(z) <= MOST_DOUBLED_COORDINATES
+    whole, evolution = game.whole()[0], None
     with np.errstate(all="ignore"):
-        if few and is_proved(method, game.sizes, counting=True):
-            distance, path, gradients = _by_doubling(game, method, z, steps, runs, noise, draw)
+        if few and is_proved(method, game.sizes):
+            distance, path, gradients = _measured(
+                game, *_by_doubling(whole, method, z, steps, runs, noise, draw)
+            )
+        elif few and is_proved(method, game.sizes, counting=True):
+            evolution = Evolution(whole, method, whole.basis() @ z, steps, noise)
+            distance, path, gradients = _measured(game, *evolution.paths(runs, draw))
         else:
             distance, path, gradients = _by_stepping(game, method, z, steps, runs, noise, draw, keep_path)
     mark_overflow(distance)
     if path is not None:
         path[np.isinf(distance)] = np.inf
-    return Run(game, method, z, noise, distance, path, gradients)
+    return Run(game, method, z, noise, distance, path, gradients, evolution)
 
 
 def require_one_method(method: Method) -> None:
@@ -211,15 +219,14 @@ def iterate(oracle: Oracle, method: Method, x: Array, y: Array) -> Iterator[tupl
 
 
 def _by_doubling(
-    game: LinearProblem, method: Method, start: Array, steps: int, runs: int, noise: float, draw: Draw
-) -> tuple[Array, Array | None, Array]:
-    (whole,) = game.whole()
-    if is_proved(method, game.sizes):
-        first, later = (probe(whole, method, first=flag) for flag in (True, False))
-        path = noisy_paths(first, later, start, steps, runs, noise, draw)
-        gradients = np.append(0, first.gradients + later.gradients * np.arange(steps))
-    else:
-        path, gradients = varying_paths(whole, method, start, steps, runs, noise, draw)
+    whole: Piece, method: Method, start: Array, steps: int, runs: int, noise: float, draw: Draw
+) -> tuple[Array, Array]:
+    first, later = (probe(whole, method, first=flag) for flag in (True, False))
+    path = noisy_paths(first, later, start, steps, runs, noise, draw)
+    return path, np.append(0, first.gradients + later.gradients * np.arange(steps))
+
+
+def _measured(game: LinearProblem, path: Array, gradients: Array) -> tuple[Array, Array | None, Array]:
     offset = game.offset(path.T)
     return np.sqrt(np.einsum("ikr,ikr->rk", offset, offset)), path, gradients
 

@@ -1,6 +1,6 @@
 """Follow a linear system whose matrices change, by merging steps in pairs: log₂(steps) array operations."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -120,46 +120,58 @@ class Evolution:
             total, carried = total + np.einsum("kcii->", (2 * sums - terms)[..., z, z]), sums[-1]
         return float(total)
 
-    def _moments(self) -> Iterator[_Moments]:
-        """Those of a short run are worked out once. Those of a long one would fill the memory."""
-        short = self.steps * self.piece.copies * (4 * self.start.shape[-1]) ** 2 <= MOST_KEPT_ENTRIES
-        return iter(self._kept) if short else self._followed()
+    def paths(self, runs: int, draw: Draw) -> tuple[Array, Array]:
+        """Of a whole game: z in shape (runs, steps + 1, size), and the gradients used.
+
+        The draws are in a stepped run's order.
+        """
+        states, gradients = [np.tile(self.start[..., None], (1, 1, 1, runs))], [np.zeros(1)]
+        for stretch, scan in self._steps():
+            kicks = stretch.B @ (self.noise * draw((len(stretch.B), 1, stretch.B.shape[-1], runs)))
+            states.append(scan.vectors(_padded(states[-1][-1], stretch.A), kicks))
+            gradients.append(stretch.gradients)
+        path = np.concatenate([each[:, 0, : self.start.shape[-1]] for each in states]).transpose(2, 0, 1)
+        return path if self.piece.axes is None else path @ self.piece.axes, np.concatenate(gradients)
+
+    @property
+    def _is_short(self) -> bool:
+        """A short run's steps and moments are worked out once. A long one's would fill the memory."""
+        return self.steps * self.piece.copies * (4 * self.start.shape[-1]) ** 2 <= MOST_KEPT_ENTRIES
+
+    def _steps(self) -> Iterable[tuple[Stretch, _Scan]]:
+        return self._kept_steps if self._is_short else self._read()
+
+    def _moments(self) -> Iterable[_Moments]:
+        return self._kept_moments if self._is_short else self._followed()
 
     @cached_property
-    def _kept(self) -> list[_Moments]:
+    def _kept_steps(self) -> list[tuple[Stretch, _Scan]]:
+        return list(self._read())
+
+    @cached_property
+    def _kept_moments(self) -> list[_Moments]:
         return list(self._followed())
+
+    def _read(self) -> Iterator[tuple[Stretch, _Scan]]:
+        """In the piece's own axes."""
+        for stretch in stretches(self.piece, self.method, self.steps):
+            if (axes := self.piece.axes) is not None:
+                turn = np.eye(stretch.A.shape[-1])
+                turn[: len(axes), : len(axes)] = axes
+                stretch = Stretch(turn @ stretch.A @ turn.T, turn @ stretch.B, stretch.gradients)
+            yield stretch, _Scan(stretch.A)
 
     def _followed(self) -> Iterator[_Moments]:
         done = 0
-        for stretch in stretches(self.piece, self.method, self.steps):
-            A, B = self._turned(stretch)
+        for stretch, scan in self._steps():
+            A = stretch.A
             if not done:
                 mean, covariance = _padded(self.start[..., None], A)[None], np.zeros_like(A)
-            scan, kicks = _Scan(A), np.multiply(self.noise, B, order="C")
+            kicks = np.multiply(self.noise, stretch.B, order="C")
             mean = scan.vectors(mean[-1])
             covariance = scan.matrices(covariance[-1], kicks @ np.ascontiguousarray(kicks.mT))
             yield _Moments(done + 1 + np.arange(len(A)), scan, mean, covariance)
             done += len(A)
-
-    def _turned(self, stretch: Stretch) -> tuple[Array, Array]:
-        if (axes := self.piece.axes) is None:
-            return stretch.A, stretch.B
-        turn = np.eye(stretch.A.shape[-1])
-        turn[: len(axes), : len(axes)] = axes
-        return turn @ stretch.A @ turn.T, turn @ stretch.B
-
-
-def varying_paths(
-    whole: Piece, method: Method, start: Array, steps: int, runs: int, noise: float, draw: Draw
-) -> tuple[Array, Array]:
-    """z in shape (runs, steps + 1, size) and the gradients used, with the draws in a stepped run's order."""
-    states, gradients = [np.tile(start[:, None], (1, 1, 1, runs))], [np.zeros(1)]
-    for stretch in stretches(whole, method, steps):
-        kicks = stretch.B @ (noise * draw((len(stretch.B), 1, stretch.B.shape[-1], runs)))
-        states.append(_Scan(stretch.A).vectors(_padded(states[-1][-1], stretch.A), kicks))
-        gradients.append(stretch.gradients)
-    path = np.concatenate([each[:, 0, : len(start)] for each in states])
-    return path.transpose(2, 0, 1), np.concatenate(gradients)
 
 
 def _padded(columns: Array, A: Array) -> Array:

@@ -6,6 +6,7 @@ gradients. The step is linear in the state, and the counts go their own way what
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -56,49 +57,46 @@ class _Clock:
 
     def __init__(self, piece: Piece, method: Method) -> None:
         self.piece, self.method, self.problem = piece, method, piece.one(0).problem
-        self.random = np.random.default_rng(0)
-        self.state: Any = (*map(np.ones, self.problem.sizes), None)
-        self.step, self.used, self.draws = 0, 0.0, 0
+        self.step, self.draws = 0, 0
+        self._reach(0, 0.0, (*map(np.ones, self.problem.sizes), None))
 
-    @property
-    def states(self) -> int:
-        return sum(np.size(leaf) for leaf in leaves(self.state) if np.ndim(leaf))
+    def _reach(self, steps: int, used: float, state: Any) -> None:
+        found = leaves(state)
+        self.step, self.used, self.state = self.step + steps, used, state
+        self.states = sum(np.size(leaf) for leaf in found if np.ndim(leaf))
+        self.counts = [used, *(leaf for leaf in found if not np.ndim(leaf))]
 
-    @property
-    def counts(self) -> list[Any]:
-        return [self.used, *(leaf for leaf in leaves(self.state) if not np.ndim(leaf) and leaf is not None)]
+    @cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(0)
 
     def at_once(self, length: int) -> tuple[Array, Array]:
         """Guesses that the counts rise evenly, which the steps themselves then prove or refute."""
-        now = self.counts
-        following, self.draws = self._rehearsed()
-        if not self.step:
+        if length == 1:
             return self.one_by_one(1, check=False)
+        now = self.counts
+        following, _, self.draws = self._rehearsed()
         guess = np.array(now)[:, None] + np.subtract(following, now)[:, None] * np.arange(length + 1.0)
         units = np.eye(self.states + self.draws)[:, :, None, None]
         images, counts, _ = self._stepped(self.piece.problem, units, list(guess[:, :-1]))
         if not all((count == row).all() for count, row in zip(counts, guess[:, 1:], strict=True)):
             return self.one_by_one(length, check=False)
-        self.step, self.used = self.step + length, guess[0, -1]
-        self.state = self._filled(np.ones(self.states), guess[1:, -1].tolist())
+        self._reach(length, guess[0, -1], self._filled(np.ones(self.states), guess[1:, -1].tolist()))
         return _matrix(images, (len(units), self.piece.copies, length)), guess[0, 1:]
 
     def one_by_one(self, length: int, *, check: bool) -> tuple[Array, Array]:
         found: list[Array] = []
         gradients = []
         for _ in range(length):
+            counts, state, draws = self._rehearsed()
+            self.draws = max(self.draws if found else 0, draws)
             if check:
-                self.draws = max(self.draws if found else 0, self._rehearsed()[1])
-            size = self.states + self.draws
-            point = self.random.standard_normal(size)
-            images, counts, state = self._stepped(self.problem, point.copy(), self.counts)
-            if check:
-                found.append(self._checked(point, np.concatenate(images), counts))
+                found.append(self._checked(counts))
             else:
-                units = np.eye(size)[:, :, None, None]
+                units = np.eye(self.states + self.draws)[:, :, None, None]
                 images = self._stepped(self.piece.problem, units, self.counts)[0]
-                found.append(_matrix(images, (size, self.piece.copies, 1))[0])
-            self.step, self.used, self.state = self.step + 1, counts[0], state
+                found.append(_matrix(images, (len(units), self.piece.copies, 1))[0])
+            self._reach(1, counts[0], state)
             gradients.append(self.used)
         widest = found[-1].shape[-1]  # some steps may draw more noise than others
         found = [
@@ -107,11 +105,12 @@ class _Clock:
         ]
         return np.stack(found), np.array(gradients)
 
-    def _checked(self, point: Array, image: Array, counts: list[Any]) -> Array:
+    def _checked(self, counts: list[Any]) -> Array:
         """This step's matrix, if it foretells the step from a plain vector, and from points of every size."""
-        if self.step and len(image) != self.states:
+        point = self.random.standard_normal(size := self.states + self.draws)
+        vectors, its_counts, _ = self._stepped(self.problem, point.copy(), self.counts)
+        if len(image := np.concatenate(vectors)) != self.states and self.step:
             raise ValueError("the memory changes its size")
-        size = len(point)
         trials = self.random.standard_normal((size, len(SCALES))) * SCALES
         columns, copies = np.hstack([np.eye(size), trials]), self.piece.copies
         try:
@@ -129,20 +128,20 @@ class _Clock:
         follows = abs(seen - matrix[0] @ inputs) <= 1e-10 * (
             abs(matrix[0]) @ abs(inputs) + abs(inputs).max(0)
         )
-        if not (follows.all() and all(np.array_equal(each, counts) for each in all_counts)):
+        if not (follows.all() and all(np.array_equal(each, counts) for each in (its_counts, *all_counts))):
             raise ValueError("the step is not linear")
         return matrix
 
-    def _rehearsed(self) -> tuple[list[Any], int]:
-        """The next counts, and how many numbers of noise the step draws."""
+    def _rehearsed(self) -> tuple[list[Any], Any, int]:
+        """The next counts, a state of the next form, and how many numbers of noise the step draws."""
         sizes: list[int] = []
 
         def silent(size: int) -> float:
             sizes.append(size)
             return 0.0
 
-        counts = self._stepped(self.problem, np.ones(self.states), self.counts, silent)[1]
-        return counts, sum(sizes)
+        _, counts, state = self._stepped(self.problem, np.ones(self.states), self.counts, silent)
+        return counts, state, sum(sizes)
 
     def _filled(self, rows: Array, counts: list[Any]) -> Any:
         take, numbers = reader(rows), iter(counts)

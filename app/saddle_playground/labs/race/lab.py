@@ -117,8 +117,9 @@ def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
     plots = {
         "plane": plot_data.plane(state, results, ghost, step),
         "distance": distance(state, results, ghost),
-        "frontier": frontier(results, ghost),
     }
+    if not state.changes_with_time:
+        plots["frontier"] = frontier(results, ghost)
     if state.eigenvalues:
         plots["spectrum"] = plot_data.eigenvalues(results)
     if step:

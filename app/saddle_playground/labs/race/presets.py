@@ -46,7 +46,7 @@ def _sapd_wins_per_gradient(state: RaceState, results: Results) -> bool:
     ):
         return False
     gda, extragradient, sapd = (results[key].analysis.rho_per_gradient for key in main)
-    return sapd < extragradient < gda
+    return sapd < extragradient < gda  # GDA converges, so there is the curvature that ρ = 0 needs
 
 
 PRESETS: tuple[Preset[RaceState, Results], ...] = (
@@ -129,8 +129,8 @@ PRESETS: tuple[Preset[RaceState, Results], ...] = (
             "y0": 1.0,
             "tuning": "fastest",
         },
-        caption="Each method is on its fastest stepsize, one for both players. Per gradient SAPD then beats "
-        "extragradient, and both beat GDA. One coupling flatters SAPD: a spread is the fair test.",
+        caption="On its fastest stepsize, one for both players, SAPD beats extragradient per gradient, and "
+        "both beat GDA. But with two stepsizes all three can reach ρ = 0: a spread of couplings is fairer.",
         holds=_sapd_wins_per_gradient,
     ),
     *FLOOR_PRESETS,
