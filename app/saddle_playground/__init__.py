@@ -8,6 +8,8 @@ _HOMES = {"Playground": "playground", "Race": "playground", "page": "pages"}
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return importlib.import_module(".plots", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f".hosts.panel.{_HOMES[name]}", __name__), name)

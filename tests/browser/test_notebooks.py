@@ -1,4 +1,4 @@
-"""The component in a real JupyterLab, over each of Panel's transports."""
+"""The component and the plots in a real JupyterLab, over each of Panel's transports."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from driving import free_port, serving
+from manual import ROOT
 
 HOSTS = {"default": "", "vscode": "import os; os.environ['VSCODE_PID'] = '1'"}
 IMPORTS = "import panel as pn\nfrom saddle_playground import Playground"
@@ -43,6 +44,7 @@ def jupyter(tmp_path_factory):
         (folder / f"{name}.ipynb").write_text(notebook(*cells), encoding="utf-8")
         page.goto(f"{server.url.partition('/lab')[0]}/doc/tree/{name}.ipynb?token={token}")
         expect(page.get_by_text("| Idle")).to_be_visible(timeout=90_000)
+        return folder
 
     with pytest.MonkeyPatch.context() as patch:
         for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"):
@@ -77,3 +79,26 @@ def test_a_lab_draws_and_follows_both_ways(jupyter, browser, transport):
         run(page, 2)
         expect(lab.get_by_role("textbox", name="Target rate value")).to_have_value("0.97")
         expect(lab.get_by_role("table").first).to_contain_text("0.9700")
+
+
+@pytest.mark.parametrize("transport", HOSTS)
+def test_the_starter_notebook_draws_its_plots_and_its_lab(jupyter, browser, transport):
+    starter = json.loads((ROOT / "assets" / "starter.ipynb").read_text(encoding="utf-8"))
+    first, *rest = ("".join(cell["source"]) for cell in starter["cells"] if cell["cell_type"] == "code")
+    with browser.new_context(viewport={"width": 1280, "height": 6000}) as context:
+        page = context.new_page()
+        folder = jupyter(page, f"starter-{transport}", f"{HOSTS[transport]}\n{first}", *rest)
+        (folder / "race.pdf").unlink(missing_ok=True)
+        run(page, 0)
+        page.wait_for_function("window.Bokeh?.Panel !== undefined", timeout=90_000)
+        for cell in range(1, len(rest) + 1):
+            run(page, cell)
+            expect(page.locator(".jp-Notebook .jp-InputPrompt").nth(cell)).to_have_text(
+                f"[{cell + 1}]:", timeout=90_000
+            )
+        expect(page.locator(".playground").get_by_role("table").first).to_contain_text("SAPD", timeout=90_000)
+        for cell, figures in (1, 2), (3, 2), (4, 1):
+            expect(page.locator(".jp-CodeCell").nth(cell).locator(".bk-Figure")).to_have_count(figures)
+        expect(page.locator("table.dataframe")).to_contain_text("diverges")
+        expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
+        assert (folder / "race.pdf").read_bytes().startswith(b"%PDF")

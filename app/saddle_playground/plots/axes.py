@@ -14,7 +14,7 @@ HEIGHT = 300
 """Of the frame on the screen, in pixels."""
 SIZE = 85
 """Of a square figure on paper, as a percentage of HoloViews' four inches. It fits one column of two."""
-LEGEND_LETTERS = 50
+LEGEND_LETTERS = 46
 """So many fit across a square figure."""
 
 
@@ -57,8 +57,9 @@ def on_screen(aspect: float) -> dict[str, Any]:
 
 def on_paper(aspect: float, x: Axis, y: Axis, labels: Sequence[str]) -> dict[str, Any]:
     wider = aspect**0.5
-    legend = {"loc": "lower left", "bbox_to_anchor": (0, 1.03), "ncols": _columns(labels, wider)}
-    legend |= {"frameon": False, "borderaxespad": 0, "borderpad": 0, "labelspacing": 0.25}
+    below = 0.5 if x.ticks == () else 4.6  # in letters, past the ticks and the axis' title
+    legend = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": below, "frameon": False}
+    legend |= {"ncols": _columns(labels, wider), "borderpad": 0, "labelspacing": 0.25}
     legend |= {"columnspacing": 1, "handlelength": 1.8, "handletextpad": 0.5}
     return {
         # HoloViews measures a log axis in powers of e, and Matplotlib in powers of 10.
@@ -84,9 +85,9 @@ def _columns(labels: Sequence[str], wider: float) -> int:
 
 def _thin_frame(plot: Any, _: Any) -> None:
     axes = plot.handles["axis"]
-    axes.spines[:].set_linewidth(0.6)
+    axes.spines[:].set(linewidth=0.6, zorder=1e6)
     axes.tick_params(width=0.6, length=3)
-    axes.tick_params(which="minor", length=0, labelbottom=False, labelleft=False)
+    axes.tick_params(which="minor", length=0, labelsize=1, labelcolor="none")
 
 
 def colour_bar(title: str, ticks: Sequence[tuple[float, str]]) -> tuple[dict[str, Any], dict[str, Any]]:

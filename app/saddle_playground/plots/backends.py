@@ -10,6 +10,7 @@ from typing import Any
 
 import holoviews as hv
 from bokeh.embed import file_html
+from bokeh.models import Plot
 
 FORMATS = (".pdf", ".svg", ".png", ".html")
 ON_PAPER: Any = {"pdf.fonttype": 42}
@@ -39,7 +40,10 @@ def save(plot: Any, path: str | PathLike[str]) -> None:
     if path.suffix.lower() not in FORMATS:
         raise ValueError(f"path must end in one of {', '.join(FORMATS)}, not {path.name!r}")
     if path.suffix.lower() == ".html":
-        path.write_text(file_html(hv.render(plot, backend="bokeh"), "inline", path.stem), encoding="utf-8")
+        model = hv.render(plot, backend="bokeh")
+        for figure in model.select({"type": Plot}):
+            figure.sizing_mode = None  # its frame has the size, and Bokeh warns of "fixed" without a width
+        path.write_text(file_html(model, "inline", path.stem), encoding="utf-8")
         return
     if not HAS_MATPLOTLIB:
         raise ImportError(
@@ -51,7 +55,7 @@ def save(plot: Any, path: str | PathLike[str]) -> None:
     if isinstance(plot, hv.Layout):
         # Room for the axes' titles and the legends, unless the user has chosen otherwise.
         chosen = plot.opts.get(backend="matplotlib", defaults=False).kwargs
-        room = {"hspace": 0.5, "vspace": 0.4, "sublabel_size": 11, "sublabel_position": (-0.28, 1)}
+        room = {"hspace": 0.5, "vspace": 0.55, "sublabel_size": 11, "sublabel_position": (-0.28, 1)}
         plot = plot.opts(backend="matplotlib", clone=True, **room | chosen)
     with matplotlib.rc_context(ON_PAPER):
         hv.render(plot, backend="matplotlib").savefig(path, bbox_inches="tight", pad_inches=0.03, dpi=300)

@@ -82,7 +82,7 @@ class Canvas:
         x: ArrayLike,
         y: ArrayLike,
         *,
-        size: ArrayLike = 1,
+        size: Any = 1,
         hollow: bool = False,
         alpha: float = 1,
         **more: ArrayLike,
@@ -129,10 +129,10 @@ class Canvas:
         """`values` have a row for each y, and the first gives the colours. `bar` is a title and its ticks."""
         element = hv.QuadMesh((x, y, *values.values()), [self._across, self._up], list(values), group="Map")
         bokeh, matplotlib = colour_bar(*bar) if bar else ({}, {})
-        shade, *figures = values
+        _, *figures = values
         bokeh |= {"tools": ["hover"], "hover_tooltips": [self.x.name, self.y.name, *figures]}
-        # An outline in the cell's own colour closes the seams between cells.
-        bokeh |= {"line_color": shade, "line_alpha": 1}
+        # An outline in each cell's own colour closes the seams between them.
+        bokeh |= {"hooks": [_outline_cells]}
         matplotlib |= {"edgecolors": "face", "linewidths": 0.4}
         colours = {"cmap": list(palette), "clim": limits, "clipping_colors": {"NaN": "#00000000"}}
         self._elements.append(styled(element, bokeh=bokeh, matplotlib=matplotlib, **colours))
@@ -167,6 +167,11 @@ def _stroke(colour: str, width: float, kind: str, alpha: float) -> tuple[dict[st
     bokeh = {"line_width": width * THEME.line, "line_dash": [round(1.3 * each) for each in dashes or ()]}
     matplotlib = {"linewidth": POINTS * width * THEME.line, "linestyle": (0, dashes) if dashes else "-"}
     return both | bokeh, both | matplotlib
+
+
+def _outline_cells(plot: Any, _: Any) -> None:
+    cells = plot.handles["glyph"]
+    cells.update(line_color=cells.fill_color, line_alpha=1)
 
 
 def _hover(element: Any) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def boundaries(problem: DataProblem, solution: learning.Solution) -> Plot:
     names = tuple(f"feature {index}" for index in range(1, problem.sizes[0]))
     rows = Split(problem.data, problem.data, names)
     penalty = {"nonconvex": True} if getattr(problem, "nonconvex", False) else {"ridge": problem.ridge}
-    ordinary = learning.ordinary_fit(problem.data, **penalty)  # type: ignore[arg-type]
+    ordinary = learning.ordinary_fit(problem.data, **penalty)
     picture = plot_data.points(Fits(rows, problem, solution, ordinary))
 
     across, up = (

@@ -1,12 +1,15 @@
 """What lies under and round the paths in any plane."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+import saddle_engine as se
 from saddle_engine import Array
 from saddle_playground.framework.frame import Patch, Picture
 from saddle_playground.framework.styles import Style
+from saddle_playground.labs.games.plot_data import KINDS
 
 from .canvas import INK, MUTED, Canvas
 
@@ -29,6 +32,13 @@ def draw_heights(canvas: Canvas, picture: Picture) -> None:
 
 def draw_arrows(canvas: Canvas, arrows: Patch) -> None:
     canvas.line("Field", MUTED, **arrows["data"], width=0.5, alpha=0.35)
+
+
+def draw_equilibria(canvas: Canvas, found: Sequence[se.Equilibrium]) -> None:
+    for kind, style in KINDS.items():
+        if points := [each.point for each in found if each.kind is kind]:
+            canvas.key(style, line=False)
+            canvas.marks("Equilibrium", style, *np.transpose(points), size=1.3 if len(points) < 20 else 0.6)
 
 
 def draw_starts(canvas: Canvas, starts: Array) -> None:

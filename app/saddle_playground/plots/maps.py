@@ -19,8 +19,8 @@ from saddle_playground.labs.shared.plane import View
 
 from .axes import Axis
 from .canvas import Canvas, Plot
+from .ground import draw_equilibria
 from .naming import named, require
-from .planes import draw_equilibria
 from .rates import TARGET, checked_target, exact
 
 STABLE = Style("Edge of convergence", "#566070")
@@ -107,7 +107,8 @@ def _axes(method: se.Method) -> tuple[tuple[Axis, Array], tuple[Axis, Array], Ca
         declared = method.unwrapped.declarations()[name]
         label = f"{name.replace('_', ' ').capitalize()} {declared.symbol}".strip()
         log = _is_geometric(values)
-        found.append((Axis(name, label, *_outer_edges(values, log), log=log), values))
+        low, high = _outer_edges(values, log)
+        found.append((Axis(name, label, low, high, log), values))
         orders.append(order)
     turned = next(iter(along.values())) == [0]
     return found[0], found[1], lambda values: (values.T if turned else values)[np.ix_(*orders[::-1])]

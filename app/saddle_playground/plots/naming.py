@@ -2,23 +2,23 @@
 
 import dataclasses
 import reprlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import count
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import saddle_engine as se
 from saddle_engine import descent, learning
 from saddle_playground.framework.registry import Registry
-from saddle_playground.framework.styles import Style
+from saddle_playground.framework.styles import PALETTE, Style
 from saddle_playground.labs.descent.examples import STYLES, WITH_JUMPS
 from saddle_playground.labs.learning.results import SAPD_PLUS
 
 R = TypeVar("R")
-Given = R | Iterable[R] | Mapping[Any, R]
+Given: TypeAlias = Iterable[R] | Mapping[Any, R] | R
 """One result, several, or a dict from labels or styles to results."""
 
 MADE_BY: dict[type, str] = {
@@ -91,13 +91,14 @@ def _told_apart(results: list[Any]) -> list[Style]:
     styles = [_on_the_page(result, own) for result in results]
     taken = {style.colour for style in styles}
     spares = (Style.numbered("", index) for index in count())
-    free = (style for index, style in enumerate(spares) if style.colour not in taken or index >= 8)
-    alike, looks = defaultdict(list), dict[tuple[Style, int], Style]()
+    free = (style for index, style in enumerate(spares) if style.colour not in taken or index >= len(PALETTE))
+    alike: Counter[tuple[Style, type]] = Counter()
+    looks: dict[tuple[Style, int], Style] = {}
     for index, (style, result) in enumerate(zip(styles, results, strict=True)):
-        siblings = alike[style, type(result)]
-        if (place := (style, len(siblings))) not in looks:
-            looks[place] = next(free) if siblings else style
-        siblings.append(index)
+        earlier = alike[style, type(result)]
+        alike[style, type(result)] += 1
+        if (place := (style, earlier)) not in looks:
+            looks[place] = next(free) if earlier else style
         label = ", ".join([style.label, *_wrappers(result)])
         styles[index] = replace(looks[place], label=label)
 
@@ -160,7 +161,7 @@ def _settings(result: Any) -> dict[str, str]:
             symbol = declared[field.name].symbol if field.name in declared else ""
             found[symbol or field.name.replace("_", " ")] = getattr(layer, field.name)
     problem, asked = problem_of(result), getattr(result, "question", result)
-    around = problem.parameter_columns() if isinstance(problem, se.Problem) else {}
+    around: dict[str, Any] = problem.parameter_columns() if isinstance(problem, se.Problem) else {}
     around |= {name: getattr(asked, name, None) for name in ("noise", "level", "iteration", "distribution")}
     found = {SYMBOLS.get(name, name): value for name, value in around.items()} | found
     return {

@@ -11,13 +11,13 @@ from saddle_engine import Array, descent, learning
 from saddle_playground.framework.frame import Patch
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.descent.plot_data import CONTOUR, MOST_DOTTED_STEPS, _contours
-from saddle_playground.labs.games.plot_data import KINDS, heights
+from saddle_playground.labs.games.plot_data import heights
 from saddle_playground.labs.shared.plane import CIRCLE, View, arrows, field
 
 from . import mixed
 from .axes import Axis
 from .canvas import MUTED, Canvas, Plot
-from .ground import END, draw_arrows, draw_heights, draw_starts
+from .ground import END, draw_arrows, draw_equilibria, draw_heights, draw_starts
 from .naming import Given, named, problem_of
 from .ranges import escapes
 
@@ -150,7 +150,7 @@ def _view(within: Any, flat: Sequence[Array], kept: Array, problem: Any) -> View
             raise ValueError(f"within must be a positive reach, or (x, y, reach), not {within!r}")
         return View(*map(float, np.append([0, 0], given)[-3:]))
     centre = kept[0] if len(kept) else np.zeros(2)
-    points = [kept, *([problem.target] * 1 if isinstance(problem, learning.Lagrangian) else [])]
+    points = [kept, *([problem.target] if isinstance(problem, learning.Lagrangian) else [])]
     with np.errstate(all="ignore"):
         sizes = [np.hypot(*(path - centre).T) for path in flat]
     start = max(each[0] for each in sizes) or 1
@@ -164,9 +164,10 @@ def _view(within: Any, flat: Sequence[Array], kept: Array, problem: Any) -> View
 def _draw_ground(canvas: Canvas, problem: Any, view: View) -> None:
     if isinstance(problem, descent.Function):
         lines = _contours(problem, view)["data"]
-        x, y = ([np.append(line, np.nan) for line in lines[name]] for name in ("xs", "ys"))
-        colour = Style("", CONTOUR.colour)
-        canvas.line("Contours", colour, np.hstack([[], *x]), np.hstack([[], *y]), width=0.5, alpha=0.5)
+        broken = (
+            np.hstack([[], *(np.append(line, np.nan) for line in lines[name])]) for name in ("xs", "ys")
+        )
+        canvas.line("Contours", Style("", CONTOUR.colour), *broken, width=0.5, alpha=0.5)
     elif isinstance(problem, learning.Lagrangian):
         _draw_walls(canvas, problem, view)
     elif problem.sizes == (1, 1):
@@ -176,13 +177,6 @@ def _draw_ground(canvas: Canvas, problem: Any, view: View) -> None:
     if isinstance(problem, se.FormulaGame):
         x, y, reach = view
         draw_equilibria(canvas, problem.equilibria(((x - reach, x + reach), (y - reach, y + reach))))
-
-
-def draw_equilibria(canvas: Canvas, found: Sequence[se.Equilibrium]) -> None:
-    for kind, style in KINDS.items():
-        if points := [each.point for each in found if each.kind is kind]:
-            canvas.key(style, line=False)
-            canvas.marks("Equilibrium", style, *np.transpose(points), size=1.3 if len(points) < 20 else 0.6)
 
 
 def _value_of(problem: se.Problem) -> Callable[[Array, Array], Array] | None:

@@ -74,21 +74,12 @@ def frontiers(results: Given[se.Frontier | se.Sweep | se.Analysis], *, target: f
     points = [_points(style, result, per_gradient) for style, result in entries]
     marked = [slowness(checked_target(target))] if target is not None else []
 
-    # A sweep runs on to the tiniest stepsize and up to the edge, so only its turn need be in view.
-    wanted = [
-        4 * slowness(rho.min()) if isinstance(result, se.Sweep) else slowness(rho.max())
-        for (_, result), (rho, _) in zip(entries, points, strict=True)
-        if len(rho)
-    ]
-    right = decades(1, 0.99 * max([1000, *wanted, *marked]))[1]
-    sizes = [
-        J[: rho.argmin() + 1][slowness(rho[: rho.argmin() + 1]) <= right]
-        if isinstance(result, se.Sweep) and len(rho)
-        else J
-        for (_, result), (rho, J) in zip(entries, points, strict=True)
-    ]
-    seen = np.concatenate(sizes)
-    low, high = (seen[seen > 0].min() / 1.4, seen.max() * 2) if (seen > 0).any() else (0.1, 10)
+    seen_rho, seen_J = np.hstack(
+        [_in_view(result, *each) for (_, result), each in zip(entries, points, strict=True)]
+    )
+    right = decades(1, 0.99 * max([1000, *slowness(seen_rho), *marked]))[1]
+    seen_J = seen_J[seen_J > 0]
+    low, high = (seen_J.min() / 1.4, seen_J.max() * 2) if len(seen_J) else (0.1, 10)
     risky = any(each.objective for each in traced)
     across = f"Rate ρ{' per gradient' * per_gradient} (left is faster)"
     canvas = Canvas(
@@ -126,6 +117,14 @@ def _points(style: Style, result: Any, per_gradient: bool) -> tuple[Array, Array
         exact(style, result)
     rho, J = np.ravel(result.rho_per_gradient if per_gradient else result.rho), np.ravel(result.J)
     return rho[np.isfinite(J)], J[np.isfinite(J)]
+
+
+def _in_view(result: Any, rho: Array, J: Array) -> Array:
+    """A sweep runs on to the tiniest stepsize and up to the edge, so only the way to its turn counts."""
+    if not (isinstance(result, se.Sweep) and len(rho)):
+        return np.array([rho, J])
+    useful = (np.arange(len(rho)) <= rho.argmin()) & (slowness(rho) <= max(1000, 4 * slowness(rho.min())))
+    return np.array([rho, J])[:, useful]
 
 
 def _draw(canvas: Canvas, style: Style, result: Any, rho: Array, J: Array) -> None:

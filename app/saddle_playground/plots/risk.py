@@ -106,8 +106,8 @@ def tails(results: Results, *, iteration: int | None = None, bounds: bool = True
         _distance_axis(runs, reaches, 1.08), Axis("chance", "Chance of more", lowest, 1.2, log=True)
     )
     for style, each in samples:
-        ranks = np.append(np.geomspace(1, len(each), TAIL_POINTS), np.linspace(1, len(each), 40))
-        ranks = np.unique(ranks.round().astype(int))
+        spread = np.append(np.geomspace(1, len(each), TAIL_POINTS), np.linspace(1, len(each), 40))
+        ranks = np.unique(spread.round().astype(int))
         canvas.key(replace(style, marker="line"))
         canvas.line("Measured", style, each[-ranks], ranks / len(each), width=1.7, alpha=0.85)
     chances = np.geomspace(0.999, lowest, 60)
