@@ -119,8 +119,13 @@ def test_a_map_has_each_figure_at_its_own_parameters_in_any_order(turned):
 
 
 def test_a_maps_contour_is_at_the_target_rate():
-    stepsize, momentum = found(plots.robustness_map(grid(), target=0.95), "Target")[0].dframe().dropna().T.to_numpy()
-    assert np.allclose(se.analyze(GAME, se.SAPD(stepsize=stepsize, momentum=momentum)).rho, 0.95, atol=1e-3)
+    stepsize, momentum = (
+        found(plots.robustness_map(grid(), target=0.95), "Target")[0].dframe().dropna().T.to_numpy()
+    )
+    cell = 1000 ** (np.array([[-1], [0], [1]]) / 63)
+    left, on, right = se.analyze(GAME, se.SAPD(stepsize=cell * stepsize, momentum=momentum)).rho - 0.95
+    assert (left * right < 0).all()
+    assert np.abs(on[stepsize < 0.6]).max() < 1e-3  # beyond, ρ leaps within one cell
 
 
 def test_frontiers_place_rates_by_slowness_and_name_what_diverges():

@@ -48,7 +48,11 @@ def fan(results: Results, *, bounds: bool = True) -> Plot:
     for style, ks, rows in measured:
         canvas.key(replace(style, marker="line"))
         edges = rows[1 : 1 + 2 * len(BANDS)].clip(up.low, 10 * up.high).reshape(-1, 2, len(ks))
-        outlines = [np.column_stack([np.append(ks, ks[::-1]), np.append(a, b[::-1])]) for a, b in edges]
+        outlines = [
+            np.column_stack([np.append(ks, ks[::-1]), np.append(a, b[::-1])])
+            for a, b in edges
+            if (a < b).any()
+        ]
         canvas.shade("Bands", style, [[outline] for outline in outlines], 0.17)
         canvas.line("Median", style, ks, resting(rows[0], up), width=0.6)
         for row in rows[1 + 2 * len(BANDS) :]:
