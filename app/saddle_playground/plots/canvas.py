@@ -177,4 +177,6 @@ def _outline_cells(plot: Any, _: Any) -> None:
 def _hover(element: Any) -> dict[str, Any]:
     if not element.label or element.group == "Key":
         return {}
-    return {"tools": ["hover"], "hover_tooltips": [("", "$label"), *element.dimensions(label="name")]}
+    # The label is a row's name, since Bokeh would read a row's value as HTML.
+    rows = [(element.label, ""), *((each.label, f"@{each.name}") for each in element.dimensions())]
+    return {"tools": ["hover"], "hover_tooltips": rows}
