@@ -1,18 +1,29 @@
-"""Basins against a loop over the starts, and a frame's worth of work on a typed game against the race's."""
+"""Basins against a loop over the starts, and drags in the Games lab against the baseline app.
 
+python benchmarks/games.py [engine] [served] [static]
+"""
+
+import statistics
+import subprocess
+import sys
+import tempfile
 from functools import partial
 
 import numpy as np
+from playwright.sync_api import sync_playwright
 
-from timing import report, seconds
+from timing import baseline_latency, report, seconds
 
 import saddle_engine as se
+from driving import EXPORT, Playground, hosting, launch, serving
+from saddle_playground.labs.catalogue import Catalogue
+from slider_latency import WATCH_CANVASES
 
 GAMES = {
     "Dirac-GAN": "-log(1 + exp(-x y)) - 0.3 y^2/2",
     "Forsaken": "x(y - 0.45) + x^2/4 - x^4/2 + x^6/6 - (y^2/4 - y^4/2 + y^6/6)",
 }
-SIZE, STEPS, SAMPLED = 128, 300, 128
+SIZE, STEPS, SAMPLED, MOVES = 128, 300, 128, 5
 METHODS = [kind(stepsize=0.1) for kind in (se.GDA, se.Extragradient, se.SAPD)]
 
 
@@ -33,7 +44,7 @@ def plane(text):
     return game.value(fine, fine[:, None]), game.field(coarse, coarse[:, None]), game.equilibria()
 
 
-def main():
+def engine():
     starts = np.random.default_rng(0).uniform(-1.5, 1.5, (SAMPLED, 2))
     race = seconds(partial(three_runs, se.QuadraticGame(1, 0.1)))
     for name, text in GAMES.items():
@@ -48,5 +59,50 @@ def main():
         print(f"{name}: parsing, values, field and equilibria: {1e3 * seconds(partial(plane, text)):.3g} ms")
 
 
+def first_paint(page, part, places):
+    """Drags over fractions of a part. The median milliseconds from a move to its first paint."""
+    box, mouse, waits = part.bounding_box(), page.page.mouse, []
+    for move, (x, y) in enumerate(places):
+        before = page.page.evaluate("seen.paint")
+        mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+        if not move:
+            mouse.down()
+        seen = page.page.evaluate("after => settled(after, 60)", before)
+        waits.append(seen["answer"] - seen["input"])
+        page.settle()
+    mouse.up()
+    return statistics.median(waits[2:])
+
+
+def drags(host, url, baseline, target):
+    shares = [0.15 + 0.6 * (move * 0.382 % 1) for move in range(MOVES + 2)]
+    with sync_playwright() as playwright:
+        page = Playground(launch(playwright).new_page(viewport={"width": 1400, "height": 850}))
+        page.page.add_init_script(WATCH_CANVASES)
+        page.go(f"{url}?lab=games").more()
+        for preset in Catalogue().lab("games").presets:
+            sliders = ["Stepsize", *(letter for letter, _ in preset.values.get("letters", ()))]
+            parts = {name: page.page.get_by_role("slider", name=name, exact=True) for name in sliders}
+            for name, part in (parts | {"the start": page.page.locator(".plot:visible .box").first}).items():
+                page.press(preset.label)
+                places = [(share, 0.5 if name in sliders else 0.9 - share) for share in shares]
+                ours = first_paint(page, part, places)
+                report(f"{host}, {preset.key}, {name}", ours, baseline, "ms", faster=target)
+        assert not page.problems, page.problems
+
+
+def main(parts):
+    if "engine" in parts:
+        engine()
+    baseline = baseline_latency(moves=10)["p50"] if {"served", "static"} & {*parts} else None
+    if "served" in parts:
+        with serving() as server:
+            drags("served", server.url, baseline, 4)
+    if "static" in parts:
+        with tempfile.TemporaryDirectory() as folder, hosting(folder) as host:
+            subprocess.run([*EXPORT, folder], check=True, capture_output=True)
+            drags("static", host.url, baseline, 3)
+
+
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["engine", "served", "static"])

@@ -29,7 +29,7 @@ def test_the_first_lecture(visit):
 def test_playback_shows_each_jump_in_turn(visit):
     page = visit("lab=descent&theme=projector").press("Projective jumps")
     assert page.scrolls() == (False, False)
-    assert page.table()["With jumps"]["Verdict"] == "converged; 2/4 jumps kept"
+    assert page.type("Stepsize", 0.02).table()["With jumps"]["Verdict"] == "converged; 2/4 jumps kept"
     assert page.data("fit", "labels")["text"] == ["jump 2: kept"]
 
     page.press("Play").view.get_by_role("slider", name="Iteration").fill("7")
@@ -40,6 +40,13 @@ def test_playback_shows_each_jump_in_turn(visit):
 
     page.type("Rank", 2)
     expect(page.box("Iterates")).to_have_value("6")
+
+
+def test_a_typed_function_has_sliders_and_a_domain(visit):
+    page = visit("lab=descent").choose("Function", "Typed formula").type("f(x, y)", "x² - b ln x + y²")
+    assert page.type("b", 2).data("plane", "solutions")["x"] == [1]
+    assert page.type("Stepsize", 0.9).table()["Gradient descent"]["Verdict"] == "left the domain"
+    assert page.scrolls() == (False, False) and not page.alerts
 
 
 def test_it_fits_a_phone(visit):

@@ -36,7 +36,8 @@ def test_the_plane_dominates_and_all_else_is_in_view(visit, theme):
     [
         "preset=coupling-dominates&seed=123456789012345&stepsize=0.0123456",
         "lab=frontier&certificate=1",
-        *(f"lab={lab}" for lab in list(LABS)[2:]),
+        *(f"lab={lab}" for lab in LABS if lab not in ("race", "frontier")),
+        "lab=games&preset=dominated-strategy",
     ],
 )
 def test_nothing_is_cut_off_with_more_open_in_a_wide_font(visit, query, theme):

@@ -15,6 +15,7 @@ TYPED = {
     "risk": ["stepsize", "level"],
     "learning": ["penalty"],
     "descent": ["condition"],
+    "games": ["stepsize"],
 }
 WATCHED = {
     **TYPED,
@@ -31,6 +32,7 @@ PRESETS = {
     "risk": ["unlucky-run", "heavy-tails"],
     "learning": ["rare-class"],
     "descent": ["sixteen-steps-or-one"],
+    "games": ["dirac-gan", "rock-paper-scissors"],
 }
 MOVES = ["type"] * 4 + ["tab"] * 4 + ["preset", "upload", "back"] * 2 + ["forward", "reload"]
 CATALOGUE = Catalogue()

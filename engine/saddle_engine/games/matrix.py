@@ -99,8 +99,8 @@ class MatrixGame(Problem):
     def decode(self, block: Array) -> Array:
         if not self._in_logarithms:
             return block
-        weights = np.exp(block - block.max(axis=0))
-        return weights / weights.sum(axis=0)
+        weights = np.exp(block - np.maximum.reduce(block))
+        return weights / np.add.reduce(weights)
 
     def phi_grad_x(self, x: Array, y: Array) -> Array:
         return _apply(self.payoffs.T, self.decode(y))
@@ -109,10 +109,16 @@ class MatrixGame(Problem):
         return _apply(self.payoffs, self.decode(x))
 
     def project_x(self, x: Array) -> Array:
-        return x - x.max(axis=0) if self._in_logarithms else onto_simplex(x)
+        return x - np.maximum.reduce(x) if self._in_logarithms else onto_simplex(x)
 
     def project_y(self, y: Array) -> Array:
         return self.project_x(y)
+
+    def f_grad(self, x: Array) -> Any:
+        return 0.0  # quicker than multiplying by a curvature of 0
+
+    def g_grad(self, y: Array) -> Any:
+        return 0.0
 
 
 def _apply(matrix: Array, vectors: Array) -> Array:

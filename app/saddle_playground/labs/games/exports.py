@@ -16,8 +16,7 @@ from .state import GamesState, typed
 def as_csv(state: GamesState, results: Results) -> str:
     headings, tables = ["x", "y", "distance"], {}
     for entry in results.typed.values():
-        distance = entry.measured.distance[0] if entry.measured else np.full(state.steps + 1, np.nan)
-        tables[entry.style.label] = entry.run.gradients, entry.path, distance
+        tables[entry.style.label] = entry.run.gradients, entry.path, entry.distances
     if not typed(state):
         sizes = zip("xy", matrix_game(state).sizes, strict=True)
         headings = [*(f"{name}{i + 1}" for name, size in sizes for i in range(size)), "gap", "gap_of_average"]

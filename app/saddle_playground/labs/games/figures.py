@@ -65,7 +65,7 @@ def _draw_ground(fig: Figure, theme: Theme) -> None:
 
 def _draw_runs(fig: Figure, theme: Theme) -> None:
     draw_trails(fig, theme, "paths", width=0.9, line_alpha=0.9)
-    draw_marks(fig, theme, "equilibria", size=1.3, fill_color=theme.ink)
+    draw_marks(fig, theme, "equilibria", size=1.6, fill_color=theme.ink)
     draw_handle(fig, theme)
     draw_labels(fig, theme, "labels", text_align="center", y_offset=-theme.marker, text_color=theme.ink)
 
@@ -103,7 +103,7 @@ def _triangles(theme: Theme) -> Figure:
         each.update(start=0, end=1)
     look = {"fill_color": theme.faint, "fill_alpha": 0.35, "line_color": theme.muted, "line_alpha": 0.5}
     fig.patches("xs", "ys", source=source("outlines", "xs", "ys"), **look)
-    _write(fig, theme, [0.25, 0.7], [0.22, 0.8], ROLES, text_align="center")
+    _write(fig, theme, [0.22, 0.72], [0.24, 0.8], ROLES, text_align="center")
     draw_labels(fig, theme, "corners", text_align="center", text_baseline="middle")
     draw_lines(fig, theme, "averages", line_dash=DASHED)
     _draw_runs(fig, theme)
@@ -139,7 +139,7 @@ def _against_iterations(theme: Theme, label: str) -> Figure:
 
 
 def _distance(theme: Theme) -> Figure:
-    fig = _against_iterations(theme, "Distance to equilibrium")
+    fig = _against_iterations(theme, "Distance")
     draw_labels(fig, theme, "labels", text_align="center", text_baseline="top")
     return fig
 

@@ -28,6 +28,7 @@ from saddle_playground.labs.shared.step import (
 from . import plot_data, strategies
 from .exports import as_csv, as_python
 from .fields import Place
+from .plot_data import NO_BASINS
 from .presets import presets
 from .results import Results, TypedRun, basins, listed_equilibria, play, start_of
 from .state import GamesState, settle, tabled, typed
@@ -92,13 +93,8 @@ def build(registry: Registry) -> Lab[GamesState, Results]:
                 "Each player's mixed strategy as a point of a triangle. Its corners are the pure strategies.",
                 strategies.pointed_at_triangles,
             ),
-            "bars": replace(
-                _strategies(
-                    "bars",
-                    "The probability that each method gives to each strategy.",
-                    strategies.pointed_at_bars,
-                ),
-                hint="rings: the start · lines: an equilibrium",
+            "bars": _strategies(
+                "bars", "The probability that each method gives to each strategy.", strategies.pointed_at_bars
             ),
             "distance": Plot(
                 title="Distance",
@@ -170,7 +166,8 @@ def _frames(registry: Registry, state: GamesState) -> Iterator[Frame[Results]]:
     frame = Frame(tables=[table(state, results)], results=results, steps=state.steps)
     if tabled(state):
         shape = strategies.shape(state)
-        keys = [strategies.EQUILIBRIUM] * (shape != "bars") + [strategies.AVERAGE] * (state.average != "none")
+        keys = [strategies.EQUILIBRIUM, *[strategies.AVERAGE] * (state.average != "none")]
+        keys = [strategies.EQUILIBRIUM_BARS] if shape == "bars" else keys
         yield replace(
             frame,
             plots={shape: strategies.picture(state, results), "gap": strategies.gap(state, results)},
@@ -224,11 +221,14 @@ def _with_basins(frame: Frame[Results], entry: TypedRun, view: View) -> Iterator
             progress=progress,
         )
 
+    def so_far(progress: Any) -> Frame[Results]:
+        return filled(progress.basins, progress)
+
     work: Any = basins(entry.run.game, entry.run.method, view, steps)
     try:
         first = next(work)
     except StopIteration as remembered:
         yield filled(remembered.value)
     else:
-        yield filled(first.basins, first)
-        yield filled((yield from paced(work, lambda progress: filled(progress.basins, progress))))
+        yield replace(frame, plots={**frame.plots, "plane": frame.plots["plane"] | NO_BASINS}, progress=first)
+        yield filled((yield from paced(work, so_far)))

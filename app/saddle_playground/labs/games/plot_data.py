@@ -96,7 +96,7 @@ def _flow(game: se.FormulaGame, start: tuple[float, float], duration: float) -> 
 def _landscape(game: se.FormulaGame, view: View) -> Picture:
     return {
         **heights(game.value, view),
-        "undefined": undefined(game.value, view),
+        "undefined": undefined(game.value, view) if game.expression.has_gaps else shading([]),
         "field": arrows(game.field, view, capped=True),
     }
 
@@ -123,7 +123,7 @@ def basins(found: se.Basins, view: View) -> tuple[Picture, list[Style]]:
 
 
 def distance(state: GamesState, results: Results) -> Picture:
-    curves = [(entry.style, entry.measured.distance[0]) for entry in results.typed.values() if entry.measured]
+    curves = [(entry.style, entry.distances) for entry in results.typed.values() if entry.measured]
     top = max(1.0, math.hypot(state.x0, state.y0), *(values[0] for _, values in curves))
     words = ["No equilibrium was found."] * (not curves)
     picture, (paths,) = log_curves(state.steps, 3 * top, curves)
@@ -135,7 +135,7 @@ def distance(state: GamesState, results: Results) -> Picture:
 
 def log_curves(steps: int, top: float, *groups: Sequence[tuple[Style, Array]]) -> tuple[Picture, list[Patch]]:
     """Axes for values against iterations, and each group's lines. The range has two depths, to keep still."""
-    least = min((values.min() for group in groups for _, values in group), default=top)
+    least = min((np.nanmin(values) for group in groups for _, values in group), default=top)
     low, high = decades(top * (1e-2 if least > 1e-2 * top else 1e-4), top)
     axes = {"x_range": span(0, 1.025 * steps), **log_span("y", low, high)}
     # An exact 0 has no place on a log axis, so it rests on the bottom edge.

@@ -45,6 +45,12 @@ class TypedRun:
     def measured(self) -> se.Run[se.FormulaGame] | None:
         return self.run.relative_to(self.rest.point) if self.rest else None
 
+    @property
+    def distances(self) -> Array:
+        """They are NaN after a run has left the domain, and where it has no equilibrium."""
+        found = self.measured.distance[0] if self.measured else np.full(self.run.steps + 1, np.nan)
+        return np.where(np.isinf(found) & (self.verdict is Status.LEFT_DOMAIN), np.nan, found)
+
 
 @dataclass(frozen=True)
 class MatrixRun:
@@ -145,7 +151,8 @@ def equilibria(game: se.FormulaGame, view: View) -> list[se.Equilibrium]:
 
 @remembered(4)
 def basins(game: se.FormulaGame, method: se.Method, view: View, steps: int) -> se.Work[se.Basins]:
-    return se.basins(game, method, within=view.ticks(2), steps=steps)
+    yield se.Progress("Following the starts", 0)  # before any work, so that a drag waits for none
+    return (yield from se.basins(game, method, within=view.ticks(2), steps=steps))
 
 
 def _typed_run(state: GamesState, game: se.FormulaGame, method: se.Method, style: Style) -> TypedRun:
@@ -164,11 +171,14 @@ def _typed_run(state: GamesState, game: se.FormulaGame, method: se.Method, style
 def _nearest(
     game: se.FormulaGame, point: tuple[float, ...], view: View, arrived: bool
 ) -> se.Equilibrium | None:
-    """A new search is spared where no equilibrium outside the view could be nearer than one inside it."""
-    known = min(equilibria(game, view), key=lambda each: math.dist(each.point, point), default=None)
-    room = min(view.reach - max(map(abs, point)), SAME_POINT if arrived else math.inf)
-    if known and known.isolated and math.dist(known.point, point) <= room:
-        return known
+    """A search from the point would slow a drag. It is spared where remembered ones leave no doubt."""
+    found = equilibria(game, view)
+    known = min(found, key=lambda each: math.dist(each.point, point), default=None)
+    if known and known.isolated:
+        apart = math.dist(known.point, point)
+        wider = View(0, 0, enclosing(max(map(abs, point)) + apart, view.reach))
+        if apart <= SAME_POINT or (not arrived and len(equilibria(game, wider)) == len(found)):
+            return known
     return _searched(game, point)
 
 

@@ -77,7 +77,9 @@ class GamesState(ScheduleState):
     timescale: float = declare(
         1.0,
         replace(
-            ScheduleState.fields()["timescale"], shown=lambda state: typed(state) or state.timescale != 1
+            ScheduleState.fields()["timescale"],
+            symbol="",
+            shown=lambda state: typed(state) or state.timescale != 1,
         ),
     )
     momentum: float = _as_in_the_race("momentum", 0.8, shown=lambda state: "sapd" in state.methods)

@@ -3,6 +3,7 @@
 Two strategies each make a square, up to three make two triangles, and more make bars.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -22,9 +23,10 @@ from .state import GamesState, tabled
 
 EQUILIBRIUM = Style("Equilibrium", marker="star", help="Mixed strategies that neither player can improve on.")
 AVERAGE = Style("Average of the iterates", marker="dashed", help="Each player's mean strategy so far.")
+EQUILIBRIUM_BARS = replace(EQUILIBRIUM, label="Lines: an equilibrium · rings: the start", marker="line")
 SQUARE = View(0.5, 0.5, 0.5)
-CORNERS = 0.54 * np.array([[0, 0], [1, 0], [0.5, 3**0.5 / 2]])
-TRIANGLES = (CORNERS + np.array([0.4, 0.045]), CORNERS + np.array([0.06, 0.49]))
+CORNERS = 0.5 * np.array([[0, 0], [1, 0], [0.5, 3**0.5 / 2]])
+TRIANGLES = (CORNERS + np.array([0.44, 0.065]), CORNERS + np.array([0.06, 0.505]))
 """Of x and of y, in a picture from 0 to 1."""
 BAR_BASES = (0.0, 1.3)
 """Of x and of y. A probability of 1 is one unit tall."""
@@ -108,7 +110,7 @@ def _triangles(state: GamesState, results: Results) -> Picture:
     corners = [triangle[:size] for triangle, size in zip(TRIANGLES, sizes, strict=True)]
     maps = [np.vstack([corners[0], 0 * corners[1]]), np.vstack([0 * corners[0], corners[1]])]
     rows, names = strategy_names(matrix_game(state).payoffs)
-    offsets = np.array([[0, -0.024], [0, -0.024], [0, 0.022]])
+    offsets = np.array([[0, -0.032], [0, -0.032], [0.04, 0.032]])
     x, y = np.vstack([each + offsets[: len(each)] for each in corners]).T
     return {
         "outlines": columns(xs=[each[:, 0] for each in corners], ys=[each[:, 1] for each in corners]),

@@ -55,7 +55,7 @@ def table(state: GamesState, results: Results) -> Table:
 
 
 def _typed_cells(entry: TypedRun) -> list[str]:
-    local, figures = entry.local, [NONE] * 4
+    local, figures, stayed = entry.local, [NONE] * 4, entry.verdict is not Status.LEFT_DOMAIN
     if local and local.verdict is Status.NOT_EXACT:
         figures[:2] = [Status.NOT_EXACT] * 2
     elif local:
@@ -65,24 +65,29 @@ def _typed_cells(entry: TypedRun) -> list[str]:
         settings(entry.run.method),
         point_text(entry.rest.point) if entry.rest else NONE,
         *figures,
-        number(entry.measured.measured[0]) if entry.measured else NONE,
+        number(entry.measured.measured[0]) if entry.measured and stayed else NONE,
         entry.verdict + _heading(entry),
     ]
 
 
 def _heading(entry: TypedRun) -> str:
     """Of a run that is still moving, if each quarter of it is clearly further in, or out, than the last."""
-    if entry.verdict is not Status.STILL_MOVING or not entry.measured or entry.run.steps < 8:
+    if (
+        entry.verdict is not Status.STILL_MOVING
+        or not (entry.rest and entry.rest.isolated)
+        or entry.run.steps < 8
+    ):
         return ""
-    means = np.array([part.mean() for part in np.array_split(entry.measured.distance[0], 4)])
+    means = np.array([part.mean() for part in np.array_split(entry.distances, 4)])
     if (means[1:] < 0.98 * means[:-1]).all():
         return ": closing in"
     return ": drifting away" if (means[1:] > 1.02 * means[:-1]).all() else ""
 
 
-def _eigenvalues(values: np.ndarray) -> str:
-    """A conjugate pair is written once."""
-    upper = sorted((z for z in values.astype(complex).tolist() if z.imag >= 0), key=abs, reverse=True)
+def _eigenvalues(values: np.ndarray, size: float = 1) -> str:
+    """Of a matrix of about this size, whose rounding is left out. A conjugate pair is written once."""
+    real, imaginary = (np.where(abs(part) > 1e-12 * size, part, 0) for part in (values.real, values.imag))
+    upper = sorted((z for z in (real + 1j * imaginary).tolist() if z.imag >= 0), key=abs, reverse=True)
     return ", ".join(number(z.real) + (f" ± {number(z.imag)}i" if z.imag else "") for z in upper)
 
 
@@ -101,7 +106,8 @@ def _about(place: str, rest: se.Equilibrium) -> str:
     if not rest.smooth:
         return f"{place} is an equilibrium at a kink of L, so it has no local rate."
     curve = "" if rest.isolated else ", on a curve of equilibria"
-    return f"{place} {kind}{curve}. F's Jacobian there has eigenvalues {_eigenvalues(rest.eigenvalues)}."
+    eigenvalues = _eigenvalues(rest.eigenvalues, rest.smoothness)
+    return f"{place} {kind}{curve}. F's Jacobian there has eigenvalues {eigenvalues}."
 
 
 def _matrix_cells(entry: MatrixRun) -> list[str]:
