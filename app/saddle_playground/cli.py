@@ -48,10 +48,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _with_negatives_attached(arguments: Sequence[str]) -> list[str]:
-    """argparse would take -1e3 or -0,5 for an option."""
+    """argparse would take -1e3, -0,5 or the formula -xy for an option."""
     joined: list[str] = []
     for argument in arguments:
-        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-[\d.]", argument):
+        negative = r"-[^-]" if joined[-1:] == ["--formula"] else r"-[\d.]"
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(negative, argument):
             joined[-1] += f"={argument}"
         else:
             joined.append(argument)
@@ -62,6 +63,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="saddle-playground",
         description="With no command, serve the playground and open it in the browser.",
+        allow_abbrev="race" not in arguments,  # whose --p is not short for --port
     )
     parser.add_argument("--port", type=_port, default=5006, help="default: 5006; 0 picks a free one")
     parser.add_argument("--no-browser", action="store_true", help="do not open the browser")

@@ -51,7 +51,7 @@ def test_basins_a_picked_equilibrium_and_a_step(games):
     with games.choose("Plot to save", "Paths").page.expect_download() as download:
         games.button("Save SVG").click()
     svg = download.value.path().read_text("utf-8")
-    assert "(x² - 1)²/4 - y²/2" in svg and "<image" in svg
+    assert "(x² - 1)²/4 - y²/2" in svg and "<image" in svg and "Ends at (1, 0)" in svg
 
 
 def test_editing_pasting_and_dragging_a_matrix_game(games):
@@ -63,10 +63,10 @@ def test_editing_pasting_and_dragging_a_matrix_game(games):
     assert after["y"][0] > before["y"][0] and after["y"][1] == before["y"][1] and not games.alerts
 
     expect(games.press("Add a row").plot("bars")).to_be_visible()
-    games.box("Row 1, column 1").evaluate(PASTE, "3\t-1\n-2\t2\n")
+    games.box("Row 1, column 1").evaluate(PASTE, "4\t0\n-1\t3\n")
     expect(games.settle().plot("square")).to_be_visible()
-    expect(note).to_contain_text("The value is 0.5000")
-    expect(games.box("Row 2, column 1")).to_have_value("-2")
+    expect(note).to_contain_text("The value is 1.500")
+    expect(games.box("Row 2, column 1")).to_have_value("-1")
     games.load("Payoffs", "large.csv", "\n".join([",".join("123" * 20)] * 60).encode())
     expect(note).to_contain_text("The value is 1.000")
     assert games.settle().scrolls() == (False, False)

@@ -25,9 +25,9 @@ def as_text(matrix):
 
 def test_the_value_and_the_equilibrium_of_a_two_by_two_game_are_the_closed_forms():
     # (ad − bc)/s, with x = (d − b)/s and y = (d − c)/s, where s = a − b − c + d.
-    assert playing("[3,-1;-2,2]").page["tables"][0]["note"] == (
-        "The value is 0.5000. In one equilibrium, x plays column 1 37.5%, column 2 62.5%; "
-        "y plays row 1 50%, row 2 50%."
+    assert playing("[4,0;-1,3]").page["tables"][0]["note"] == (
+        "The value is 1.500. In one equilibrium, x plays column 1 (37.5%), column 2 (62.5%); "
+        "y plays row 1 (50%), row 2 (50%)."
     )
 
 

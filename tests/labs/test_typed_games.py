@@ -54,7 +54,7 @@ def test_gda_is_repelled_by_the_dirac_gan_at_any_stepsize(stepsize):
     row = Visitor(f"lab=games&stepsize={stepsize}").table["GDA"]
     assert row["Local ρ"] == f"{math.sqrt(1 + stepsize**2 / 4):.4f}" and row["Local J"] == "∞"
     assert row["Step's eigenvalues"] == f"1.00 ± {stepsize / 2:#.3g}i"
-    assert row["Verdict"] == "still moving: drifting away"
+    assert row["Verdict"].startswith("still moving") and float(row["Measured"]) > math.sqrt(2)
 
 
 @pytest.mark.parametrize(("penalty", "swings"), [(0.99, True), (1.01, False)])
@@ -97,7 +97,7 @@ def test_letters_become_sliders_that_keep_their_values_and_are_in_the_link():
         ("x+" * 200 + "x", "400 characters"),
         ("(" * 60 + "x" + ")" * 60, "deep"),
         ("<b>x</b>", "▶<b>"),
-        ("", "empty"),
+        ("", "is missing"),
     ],
 )
 def test_a_mistake_is_pointed_at_and_the_last_game_stays(formula, cause):
@@ -114,6 +114,7 @@ def test_a_mistake_is_pointed_at_and_the_last_game_stays(formula, cause):
         ("x^2 + xy - y^2", 0.1, "converged"),
         ("-x^2/2 + x^4/4 + xy", 0.1, "cycles"),
         ("x^2 + xy - y^2", 0.001, "still moving: closing in"),
+        ("xy", 0.05, "still moving: drifting away"),
         ("xy", 1, "diverges"),
         ("x ln x + xy - y^2", 0.9, "left the domain"),
         ("(x - y)^2 + x", 0.01, "still moving"),

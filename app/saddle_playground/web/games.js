@@ -103,7 +103,7 @@ export function payoffs(field, actions) {
       onpaste,
     })))
     grid.style.setProperty("--columns", columns.length)
-    grid.replaceChildren(h("i", {}, "y \\ x"), ...columns.map(name => h("span", {}, name)), ...boxes.flatMap((row, i) => [h("span", {}, rows[i]), ...row]))
+    grid.replaceChildren(h("i", {}, "y \\ x"), ...columns.map(name => h("span", {class: "column"}, name)), ...boxes.flatMap((row, i) => [h("span", {class: "row"}, rows[i]), ...row]))
   })
   return {
     parts: [head, h("div", {class: "editor"}, grid, sizes), area],

@@ -45,6 +45,9 @@ def _plane(theme: Theme) -> Figure:
     )
     place = ("image", "x", "y", "dw", "dh")
     fig.image(*place, source=source("basins", *place), color_mapper=colours, global_alpha=0.45)
+    draw_marks(
+        fig, theme, "basin_colours", visible=False
+    )  # a saved picture's legend lists what it finds here
     undefined = source("undefined", "xs", "ys", "colour")
     fig.multi_polygons("xs", "ys", source=undefined, fill_color="colour", fill_alpha=0.4, line_color=None)
     _draw_ground(fig, theme)

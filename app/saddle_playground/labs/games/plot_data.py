@@ -47,7 +47,7 @@ FATES = {
 }
 REACHED = ("#5DBE8A", "#6FA8E8", "#B58FE0", "#4FC6CF", "#A5C94F", "#EE9FCB")
 BASIN_COLOURS = (*FATES.values(), *REACHED)
-NO_BASINS = {"basins": columns(image=[], x=[], y=[], dw=[], dh=[])}
+NO_BASINS = {"basins": columns(image=[], x=[], y=[], dw=[], dh=[]), "basin_colours": marks([])}
 
 
 def view_of(state: GamesState, results: Results) -> View:
@@ -119,7 +119,10 @@ def basins(found: se.Basins, view: View) -> tuple[Picture, list[Style]]:
             )
             styles.append(Style(words, colour, "square"))
     corner, side = view.centre - view.reach, [2 * view.reach]
-    return {"basins": columns(image=[image], x=[corner[0]], y=[corner[1]], dw=side, dh=side)}, styles
+    return {
+        "basins": columns(image=[image], x=[corner[0]], y=[corner[1]], dw=side, dh=side),
+        "basin_colours": marks((style, 0, 0) for style in styles),
+    }, styles
 
 
 def distance(state: GamesState, results: Results) -> Picture:

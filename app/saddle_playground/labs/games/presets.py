@@ -196,7 +196,7 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
             label="Two timescales",
             values=formula(DOUBLE_WELL, stepsize=0.05, steps=400, timescale=8.0, reach=2.0, x0=1.0, y0=0.5),
             caption="The origin is a local minimax: x is at its best there only once y has answered. So it "
-            "attracts only if y steps over 10/3 times as far as x. Take the timescale ratio down to 1, and "
+            "attracts only if y steps over 10/3 times as far as x. Take the timescale down to 1, and "
             "it repels.",
             holds=_timescales_decide,
         ),

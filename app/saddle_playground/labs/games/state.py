@@ -78,6 +78,7 @@ class GamesState(ScheduleState):
         1.0,
         replace(
             ScheduleState.fields()["timescale"],
+            label="Timescale",
             symbol="",
             shown=lambda state: typed(state) or state.timescale != 1,
         ),

@@ -110,7 +110,7 @@ def _triangles(state: GamesState, results: Results) -> Picture:
     corners = [triangle[:size] for triangle, size in zip(TRIANGLES, sizes, strict=True)]
     maps = [np.vstack([corners[0], 0 * corners[1]]), np.vstack([0 * corners[0], corners[1]])]
     rows, names = strategy_names(matrix_game(state).payoffs)
-    offsets = np.array([[0, -0.032], [0, -0.032], [0.04, 0.032]])
+    offsets = np.array([[0, -0.032], [0, -0.032], [0, 0.032]])
     x, y = np.vstack([each + offsets[: len(each)] for each in corners]).T
     return {
         "outlines": columns(xs=[each[:, 0] for each in corners], ys=[each[:, 1] for each in corners]),

@@ -135,7 +135,7 @@ def _about_value(game: se.MatrixGame) -> str:
         used = [(names[i], probabilities[i]) for i in np.flatnonzero(probabilities > 1e-9)]
         if len(used) > MOST_LISTED:
             return f"{len(used)} of its {len(names)} {word}s"
-        return ", ".join(f"{f'{word} ' * name.isdigit()}{name} {100 * p:.3g}%" for name, p in used)
+        return ", ".join(f"{f'{word} ' * name.isdigit()}{name} ({100 * p:.3g}%)" for name, p in used)
 
     return (
         f"The value is {_payoff(game, game.value)}. In one equilibrium, x plays "
