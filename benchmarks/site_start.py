@@ -1,7 +1,7 @@
 """How the static site starts on a slow link, from a host that compresses nothing.
 
 python benchmarks/site_start.py FOLDER, where FOLDER is an export of release 0.1.0 to measure beside.
-An embed is live once a typed value changes its table.
+An embed, or a lesson's figure, is live once a typed value changes its table.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import threading
 import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from statistics import median
 
 import psutil
@@ -20,13 +21,16 @@ from playwright.sync_api import expect, sync_playwright
 from timing import report
 
 from driving import EXPORT, launch
+from saddle_playground.labs.catalogue import LABS
 
 PATIENCE_MS = 120_000
+COURSE = "course.html"
+TEN_FIGURES = [*(f"seed: {n}" for n in range(5)), *(f"lab: {lab}" for lab in LABS if lab != "race")]
 
 
 class SlowHost(SimpleHTTPRequestHandler):
     def do_GET(self):
-        if self.path != "/course.html":
+        if self.path != f"/{COURSE}":
             return super().do_GET()
         self.send_response(200)
         self.send_header("Content-Type", "text/html")
@@ -51,25 +55,30 @@ def browser_megabytes():
     return sum(each.memory_full_info().pss for each in browsers) / 1e6
 
 
-def visit(page, url):
+def visit(page, url, typed):
     start = time.time()
     page.goto(url, wait_until="commit")
-    page.frame_locator("iframe").first.locator("canvas").first.wait_for(timeout=PATIENCE_MS)
+    parts = page.locator("iframe" if url.endswith(COURSE) else ".live")
+
+    def inside(part):
+        return part.content_frame if url.endswith(COURSE) else part
+
+    inside(parts.first).locator("canvas").first.wait_for(timeout=PATIENCE_MS)
     picture = time.time() - start
-    for frame in page.locator("iframe").all():
-        frame.scroll_into_view_if_needed()
-        view = frame.content_frame
-        box = view.get_by_role("textbox", name=re.compile("Coupling|Stepsize")).first
+    for part in parts.all():
+        part.scroll_into_view_if_needed()
+        view = inside(part)
+        box = view.get_by_role("textbox", name=re.compile("Coupling|Stepsize|Move cost")).first
         table = view.locator("table").first
         expect(table).to_contain_text(re.compile(r"\d"), timeout=PATIENCE_MS)
         before = table.text_content()
-        box.fill("0.137")
+        box.fill(typed)
         box.press("Enter")
         expect(table).not_to_have_text(before, timeout=PATIENCE_MS)
     return picture, time.time() - start
 
 
-def measure(folder, query="", megabits=10.0, embeds=1):
+def measure(folder, query="", megabits=10.0, embeds=1, page_name=COURSE):
     """Seconds until the `picture`, until `live` and until live `again`; `megabytes` sent; `memory` added."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SlowHost, directory=folder)) as host:
         host.line, host.sent, host.free_at, host.speed = threading.Lock(), 0, 0.0, megabits * 1e6 / 8
@@ -77,15 +86,15 @@ def measure(folder, query="", megabits=10.0, embeds=1):
         frames = (f'<iframe src="{link}" width=1100 height=650></iframe>' for link in links)
         host.course = "<p>Some notes.</p>".join(frames)
         threading.Thread(target=host.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{host.server_port}/course.html"
+        url = f"http://127.0.0.1:{host.server_port}/{page_name}"
         with sync_playwright() as playwright:
             page = launch(playwright).new_page()
             empty = browser_megabytes()
-            picture, live = visit(page, url)
+            picture, live = visit(page, url, "0.137")
             found = {"picture": picture, "live": live, "megabytes": host.sent / 1e6}
             found["memory"] = browser_megabytes() - empty
             page.goto("about:blank")
-            found["again"] = visit(page, url)[1]
+            found["again"] = visit(page, url, "0.173")[1]
         host.shutdown()
     return found
 
@@ -100,13 +109,26 @@ if __name__ == "__main__":
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as site:
-        subprocess.run([*EXPORT, site], check=True, capture_output=True)
+        lesson = Path(site, "ten.md")
+        lesson.write_text("".join(f"Some notes.\n\n```figure\n{lines}\n```\n" for lines in TEN_FIGURES))
+        subprocess.run([*EXPORT, site, "--lesson", lesson], check=True, capture_output=True)
         pairs = [(measure(site), measure(options.earlier)) for _ in range(options.repeats)]
         (ours, earlier), six = map(medians, zip(*pairs, strict=True)), measure(site, embeds=6)
+        ten = measure(site, page_name="ten.html")
     report("sent until live", ours["megabytes"], earlier["megabytes"], "MB", within=0.48)
     report("first picture", ours["picture"], earlier["picture"], "s", within=0.4)
     report("sliders live", ours["live"], earlier["live"], "s", within=0.6)
     report("second visit", ours["again"], earlier["again"], "s", within=0.85)
     report("six embeds against one, sent", six["megabytes"], ours["megabytes"], "MB", within=1.2)
     report("six embeds against one, memory", six["memory"], ours["memory"], "MB", within=1.6)
+    report(
+        "a lesson of ten figures against one embed, sent",
+        ten["megabytes"],
+        ours["megabytes"],
+        "MB",
+        within=1.3,
+    )
+    report(
+        "a lesson of ten figures against one embed, memory", ten["memory"], ours["memory"], "MB", within=1.5
+    )
     print(f"six embeds are live after {six['live']:.1f} s")
