@@ -228,6 +228,7 @@ export class Page {
   setHostNote(note) {
     this.hostNote = note
     this.showStatus()
+    this.watchers.forEach(watch => watch())
   }
 
   showStatus() {

@@ -21,9 +21,12 @@ export function ask(form, {page, given, onCommit}) {
   form.onsubmit = async event => {
     event.preventDefault()
     const typed = input.value
-    status.textContent = "Checking…"
+    const wait = () => (status.textContent = `Checking… ${page.hostNote?.text ?? ""}`)
+    page.watchers.add(wait)
+    wait()
     commit.disabled = true
     const {right, error} = await mark(typed)
+    page.watchers.delete(wait)
     if (error) return (status.textContent = error)
     close({typed, right})
     status.tabIndex = -1

@@ -39,7 +39,7 @@ function carry(site, {getPage, mayDownload, loading, advice}) {
   function showNews() {
     const page = getPage()
     if (news.failure) {
-      page.setHostNote({text: "The sliders are not live.", stopped: true})
+      page.setHostNote({text: "Python is not running, so nothing is live.", stopped: true})
       page.notify([`Python could not start. ${news.failure}`, ...advice(news)])
     } else if (!answered && loading()) page.setHostNote({text: loading(), fraction: news.fraction ?? 0})
   }
