@@ -5,6 +5,7 @@ from pathlib import Path
 
 import holoviews as hv
 import numpy as np
+from bokeh.core.validation import silence, warnings
 from bokeh.embed import json_item
 
 from timing import report, seconds
@@ -51,7 +52,7 @@ CASES = {
     "distances, 3 × 300 steps": (plots.distances, plain_distances, lambda: race(300)),
     "distances, 3 × 100,000 steps": (plots.distances, plain_distances, lambda: race(100_000)),
     "rate map, 32×32": (plots.rate_map, plain_map, lambda: grid(32)),
-    "rate map, 192×192": (plots.rate_map, plain_map, lambda: grid(192)),
+    "rate map, 128×128": (plots.rate_map, plain_map, lambda: grid(128)),
 }
 
 
@@ -69,6 +70,7 @@ def compare(name, ours, plain, results, pdf):
 
 
 def main():
+    silence(warnings.FIXED_SIZING_MODE)
     with tempfile.TemporaryDirectory() as folder:
         for name, (ours, plain, make) in CASES.items():
             compare(name, ours, plain, make(), Path(folder, "figure.pdf"))

@@ -252,6 +252,20 @@ def test_products_keep_their_axes_and_sums_keep_them_apart(tmp_path):
     assert on_paper(long.redim.range(distance=(0.5, 2))).get_ylim() == (0.5, 2)
 
 
+def test_many_methods_keep_their_legend_in_a_product():
+    kinds = [*se.METHODS, se.ProximalPoint]
+    plot = plots.distances(race(methods=[kind(stepsize=0.1) for kind in kinds])) * hv.HLine(1)
+    expected = [*(kind.name for kind in kinds), "Expected", "Floor σJ"]
+    assert [text.get_text() for text in on_paper(plot).get_legend().texts] == expected
+    assert [item.label.value for item in hv.render(plot, backend="bokeh").legend[0].items] == expected
+
+
+def test_a_map_says_so_if_nothing_converges():
+    method = se.SAPD(stepsize=np.array([[5], [9]]), momentum=[0, 0.5, 1])
+    (words,) = on_paper(plots.rate_map(se.analyze(GAME, method))).texts
+    assert words.get_text() == "SAPD converges nowhere here"
+
+
 MISTAKES = [
     (lambda: plots.paths([]), ValueError, "runs is empty"),
     (lambda: plots.paths(GDA), TypeError, "runs must come from se.simulate or .* not be GDA"),

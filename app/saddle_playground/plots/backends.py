@@ -22,6 +22,9 @@ if "ipykernel" in sys.modules and not hv.extension._loaded:
 importlib.import_module("holoviews.plotting.bokeh")
 if HAS_MATPLOTLIB := find_spec("matplotlib") is not None:
     importlib.import_module("holoviews.plotting.mpl")
+# HoloViews drops the legend past 25 elements, which five methods reach. Only a default survives `*`.
+for _backend in hv.Store.renderers.keys() & {"bokeh", "matplotlib"}:
+    hv.Store.options(_backend).Overlay = hv.Options("plot", legend_limit=1000)
 
 
 def styled(element: Any, *, bokeh: dict[str, Any], matplotlib: dict[str, Any], **both: Any) -> Any:

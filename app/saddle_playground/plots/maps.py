@@ -69,7 +69,10 @@ def _map(
 
     canvas = Canvas(across, up, aspect=1.15, grid=False)
     ticks = [(power, tick(power)) for power in range(low, high + 1, 1 + (high - low) // 8)]
-    canvas.cells(x, y, {"shade": shade, "rho": rho, "J": J}, palette, (low, high), (title, ticks))
+    if known.size:
+        canvas.cells(x, y, {"shade": shade, "rho": rho, "J": J}, palette, (low, high), (title, ticks))
+    else:
+        canvas.words([np.median(x)], [np.median(y)], [f"{style.label} converges nowhere here"])
     levels = {STABLE: EDGE} | ({} if target is None else {TARGET: checked_target(target)})
     for look, level in levels.items():
         # Clipping keeps an overflow next door from dragging the line aside.
