@@ -1,8 +1,8 @@
-"""`fit` on real data and on ten times as much, and the Learning lab's examples.
+"""`solve` against L-BFGS-B, the Learning lab's examples, and `fit` on real data and on ten times as much.
 
-    python benchmarks/learning.py dry_bean.csv
+    python benchmarks/learning.py [dry_bean.csv]
 
-The file is the Dry Bean data set of M. Koklu and I. A. Ozkan (2020, UCI Machine Learning Repository,
+The optional file is the Dry Bean data set of M. Koklu and I. A. Ozkan (2020, UCI Machine Learning Repository,
 CC BY 4.0), in the two-class form of the yassine-laguel/risk-averse-sapd repository: 13,611 rows, no header,
 16 features, then a label of 1 or -1. It is not part of this project.
 """
@@ -14,16 +14,20 @@ import json
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from timing import report, seconds
 
 from made_up import wide_csv
-from saddle_engine import learning
+from saddle_engine import Oracle, learning
+from saddle_engine.learning.axes import along_axes
 from saddle_playground.cli import main
 from saddle_playground.framework.fields import File
 from saddle_playground.labs.catalogue import Catalogue
@@ -46,6 +50,47 @@ def peak_megabytes(work):
     return peak / 1e6
 
 
+def by_lbfgs(problem, tolerance):
+    """A plain script's φ and its slope, minimised until the slope is as small as `solve` makes it."""
+    rows, labels, n, slopes = problem.data.rows, problem.data.labels, problem.row_count, []
+
+    def objective(x):
+        margins = labels * (rows @ x)
+        losses = np.logaddexp(0, -margins)
+        wanted = losses / (problem.penalty * n)
+        weights = np.maximum(wanted - np.max((np.cumsum(np.sort(wanted)[::-1]) - 1) / np.arange(1, n + 1)), 0)
+        slopes.append(problem.ridge * x - (weights * labels * expit(-margins)) @ rows)
+        unevenness = problem.penalty * n / 2 * np.sum((weights - 1 / n) ** 2)
+        return weights @ losses + problem.ridge / 2 * x @ x - unevenness, slopes[-1]
+
+    def stop(intermediate_result):
+        if np.linalg.norm(slopes[-1]) <= tolerance:
+            raise StopIteration
+
+    start, options = np.zeros(rows.shape[1]), {"ftol": 0, "gtol": 0}
+    return minimize(objective, start, jac=True, method="L-BFGS-B", callback=stop, options=options).fun
+
+
+def against_lbfgs():
+    random = np.random.default_rng(0)
+    for rows, width, factors in ((25_000, 190, 1), (25_000, 190, 8), (2_500, 19, 3), (100, 10_000, 8)):
+        table = 3 * random.normal(size=(rows, factors)) @ random.normal(size=(factors, width))
+        table += random.normal(size=table.shape)
+        scores = table @ random.normal(size=width)
+        labels = np.where(scores / scores.std() + 0.5 * random.normal(size=rows) > 0.3, 1, -1)
+        problem = learning.RobustLogistic(learning.Dataset.standardised(table, labels))
+        found = learning.solve(problem)
+        plain = partial(by_lbfgs, problem, found.tolerance)
+        assert abs(found.objective / plain() - 1) < 1e-6
+        times = seconds(partial(learning.solve, problem), 3), seconds(plain, 3)
+        report(
+            f"solve, {rows:,}x{width:,} with {factors} common factors, against L-BFGS-B",
+            *times,
+            "s",
+            within=5,
+        )
+
+
 def accuracy_and_cost(path):
     for penalty, least in LEAST_OBJECTIVES.items():
         found = fit(path, "--penalty", str(penalty))
@@ -56,8 +101,13 @@ def accuracy_and_cost(path):
     table = np.loadtxt(path, delimiter=",")
     problem = learning.RobustLogistic(learning.Dataset.standardised(table[:, :-1], table[:, -1]))
     solution, (x, y) = learning.solve(problem), problem.start()
-    renewal = seconds(lambda: problem.constants_near(x, y))
-    gradient = seconds(lambda: (problem.phi_grad_x(x, y), problem.phi_grad_y(x, y)))
+    renewal = seconds(lambda: next(along_axes(Oracle(problem), problem, x, y, 1.0)))
+    gradient = seconds(
+        lambda: (
+            problem.phi_grad_x(point := np.random.default_rng().normal(size=len(x)), y),
+            problem.phi_grad_y(point, y),
+        )
+    )
     charged = solution.gradients + solution.rounds * renewal / gradient
     report("the same, with the time to renew its stepsizes", charged, 1000, "gradients", within=1)
 
@@ -100,16 +150,18 @@ def examples():
     lab = Catalogue().lab("learning")
     for preset in lab.presets:
         times = frame_times(lab, lab.with_preset(lab.defaults, preset))
-        report(f"{preset.label} (first frame in {1000 * times[1]:.0f} ms)", times[-1], 1, "s", within=1)
+        allowed = 3 if preset.values.get("tuning") == "best" else 1
+        report(f"{preset.label} (first frame in {1000 * times[1]:.0f} ms)", times[-1], allowed, "s", within=1)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("beans", type=Path)
+    parser.add_argument("beans", type=Path, nargs="?")
     beans = parser.parse_args().beans
-    fit(beans)  # loads SciPy and pandas, which no figure should include
     with threadpool_limits(1):
-        accuracy_and_cost(beans)
+        against_lbfgs()
         examples()
-        growth(beans)
         width()
+        if beans:
+            accuracy_and_cost(beans)
+            growth(beans)

@@ -23,6 +23,15 @@ def test_the_double_well_follows_a_drag(visit):
     assert page.data("paths", "handle")["x"][0] < 0
 
 
+def test_the_timescale_and_the_search_rescue_gda(visit):
+    page = visit("lab=learning&preset=double-well")
+    row = page.type("Timescale", 10).table()["GDA"]
+    assert (row["Settings"], row["Verdict"]) == ("η = 0.1, ηy = 1", "converged in 84 gradients")
+    assert page.choose("Stepsizes", "Each at its best").table()["GDA"]["Settings"] != row["Settings"]
+    assert page.box("Timescale").input_value() == "tuned"
+    assert page.choose("Stepsizes", "Not tuned").table()["GDA"] == row
+
+
 def test_a_file_is_uploaded_and_its_result_read(visit):
     page = visit("lab=learning&problem=robust&holdout=0")
     marked_up = "<b>défaut</b>"

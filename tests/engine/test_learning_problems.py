@@ -204,6 +204,15 @@ def test_correlated_features_do_not_slow_solve(make, shape):
     assert found.objective == pytest.approx(polished.fun, rel=1e-6)
 
 
+@pytest.mark.parametrize("rank", [1, 3, 400])
+def test_the_constants_of_a_large_table_match_its_singular_value(rank):
+    random = np.random.default_rng(0)
+    table = random.normal(size=(500, rank)) @ np.linalg.qr(random.normal(size=(400, rank)))[0].T
+    data = learning.Dataset.standardised(table, np.resize([1, -1], 500))
+    expected = np.linalg.norm(data.rows, 2) / np.sqrt(500)
+    assert learning.RobustLogistic(data).constants().lyx == pytest.approx(expected, rel=1e-6)
+
+
 def test_margins_follow_a_model_that_is_changed_in_place():
     x = np.ones(4)
     DATA.margins(x)[:] = 0

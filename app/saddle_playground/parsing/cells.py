@@ -8,6 +8,7 @@ from .numbers import LONGEST_NUMBER, read_number
 MISSING = ("", "?", "NA", "N/A", "NaN", "null", "<NA>", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!")
 _MISSING = {word.casefold() for word in MISSING}
 _UNIT = re.compile(r"(-?)([$€£]?) ?(.*\d)( ?[%$€£]| [^\W\d][^\d ]{0,7}| ?°[CF]?)?")
+_PLAIN = re.compile(r"-?[0-9]{1,20}([.,][0-9]{1,20})?")
 _NEGATIVE = re.compile(r"\((.+)\)|(.*\d)-")
 
 
@@ -34,4 +35,4 @@ def quantity(cell: str, decimal: str) -> tuple[float, str] | None:
 
 
 def is_number(cell: str) -> bool:
-    return any(quantity(cell, mark) for mark in ".,")
+    return bool(_PLAIN.fullmatch(cell)) or any(quantity(cell, mark) for mark in ".,")

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, pairwise, takewhile, zip_longest
 
 from .cells import is_missing, is_number, quantity, tidy
@@ -20,6 +21,8 @@ MOST_LINES_ABOVE = 20
 MOST_CELLS = 5 * 10**6
 LEAST_ROWS_COUNTED = 50
 """A column takes time to read however short it is."""
+SHAPE = str.maketrans("23456789", "1" * 8)
+"""Cells that differ only in these digits say the same of the decimal mark."""
 
 Row = list[str]
 
@@ -196,16 +199,15 @@ def _mismatch(names: Row, width: int) -> Ambiguous:
 def _decimal_mark(rows: list[Row], separator: str) -> str:
     votes: Counter[str] = Counter()
     doubtful = []
+    read = cache(lambda shape: {mark: quantity(shape, mark) for mark in ".,"})
     for column in _columns(rows):
-        readings = {
-            cell: {mark: quantity(cell, mark) for mark in ".,"} for cell in column if not cell.isdecimal()
-        }
-        for found in readings.values():
-            votes.update(mark for mark, other in (".,", ",.") if found[mark] and not found[other])
+        readings = {cell: read(cell.translate(SHAPE)) for cell in column if not cell.isdecimal()}
+        for mark, other in (".,", ",."):
+            votes[mark] += sum(1 for found in readings.values() if found[mark] and not found[other])
         either = {cell: found["."] != found[","] for cell, found in readings.items() if all(found.values())}
         whole = any(map(str.isdecimal, column)) or not all(either.values())
         doubtful += [(cell, whole) for cell, differs in either.items() if differs]
-    if votes or not doubtful or separator == ",":
+    if votes.total() or not doubtful or separator == ",":
         return "," if votes[","] > votes["."] else "."
     # Where every number has the mark, the wrong reading only changes the column's unit.
     if mixed := next((cell for cell, beside_whole_numbers in doubtful if beside_whole_numbers), None):

@@ -38,14 +38,14 @@ class AdversarialTraining(RowProblem):
         return np.zeros(self.sizes[0]), np.zeros(self.sizes[1])
 
     def phi_grad_x(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
-        pulls = self._pulls(x, y, rows)
-        gradient = pulls @ self.data.rows[rows]
-        gradient[:-1] += self._root * (pulls @ self._by_row(y)[rows])
+        batch, moves, pulls = self._pulls(x, y, rows)
+        gradient = pulls @ batch
+        gradient[:-1] += self._root * (pulls @ moves)
         return gradient
 
     def phi_grad_y(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
         gradient = -CONVEX_SHARE * self.cost * y
-        self._by_row(gradient)[rows] += np.outer(self._root * x[:-1], self._pulls(x, y, rows)).T
+        self._by_row(gradient)[rows] += np.outer(self._root * x[:-1], self._pulls(x, y, rows)[2]).T
         return gradient
 
     def project_x(self, x: Array) -> Array:
@@ -112,11 +112,11 @@ class AdversarialTraining(RowProblem):
     def _by_row(self, y: Array) -> Array:
         return y.reshape(-1, self.row_count).T
 
-    def _margins(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
-        scores = self.data.scores(x, rows) + self._root * (self._by_row(y)[rows] @ x[:-1])
-        return self.data.labels[rows] * scores
+    def _margins(self, x: Array, y: Array) -> Array:
+        return self.data.margins(x) + self.data.labels * self._root * (self._by_row(y) @ x[:-1])
 
-    def _pulls(self, x: Array, y: Array, rows: Rows) -> Array:
-        """The slope of the batch's mean loss in each row's score."""
-        labels = self.data.labels[rows]
-        return labels * logistic.doubt(self._margins(x, y, rows)) / -len(labels)
+    def _pulls(self, x: Array, y: Array, rows: Rows) -> tuple[Array, Array, Array]:
+        """The batch, its part of y, and the slope of its mean loss in each row's score."""
+        (batch, labels, scores), moves = self.data.scored(x, rows), self._by_row(y)[rows]
+        margins = labels * (scores + self._root * (moves @ x[:-1]))
+        return batch, moves, labels * logistic.doubt(margins) / -len(labels)

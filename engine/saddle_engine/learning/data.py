@@ -25,11 +25,7 @@ class Dataset:
     @classmethod
     def standardised(cls, features: ArrayLike, labels: ArrayLike, *, like: "Dataset | None" = None) -> Self:
         """By the features' own mean and standard deviation or, for held-out rows, by those of `like`."""
-        table, signs = finite_array("features", features), finite_array("labels", labels)
-        if table.ndim != 2 or not table.size:
-            raise ValueError(f"features must be a table with one row per example, not of shape {table.shape}")
-        if signs.shape != (len(table),) or set(np.unique(signs)) != {-1, 1}:
-            raise ValueError("labels must be 1 or -1 for each row of features, and include both")
+        table, signs = _checked(features, labels)
         if like and len(like.mean) != table.shape[1]:
             raise ValueError(f"features must have {len(like.mean)} columns, not {table.shape[1]}")
         mean, scale = (like.mean, like.scale) if like else _mean_and_scale(table)
@@ -48,35 +44,44 @@ class Dataset:
         """
         if finite_number("holdout", holdout, minimum=0) >= 1:
             raise ValueError(f"holdout must be below 1, not {holdout:g}")
-        whole = cls.standardised(features, labels)
-        classes = [np.flatnonzero(whole.labels == sign) for sign in (-1, 1)]
+        table, signs = _checked(features, labels)
+        classes = [np.flatnonzero(signs == sign) for sign in (-1, 1)]
         if not holdout or min(map(len, classes)) < 2:
-            return whole, whole
-        random, held = np.random.default_rng(whole_number("seed", seed)), np.zeros(len(whole.labels), bool)
+            return (cls.standardised(table, signs),) * 2
+        random, held = np.random.default_rng(whole_number("seed", seed)), np.zeros(len(signs), bool)
         for members in classes:
             count = np.clip(round(holdout * len(members)), 1, len(members) - 1)
             held[random.permutation(members)[:count]] = True
-        table = np.asarray(features)
-        fitted = cls.standardised(table[~held], whole.labels[~held])
-        return fitted, cls.standardised(table[held], whole.labels[held], like=fitted)
+        fitted = cls.standardised(table[~held], signs[~held])
+        return fitted, cls.standardised(table[held], signs[held], like=fitted)
 
     def margins(self, x: Array) -> Array:
         """Each sᵢaᵢᵀx, which is positive where the model x is right."""
-        return self.labels * self.scores(x)
+        return self.labels * self.scored(x)[2]
 
-    def scores(self, x: Array, rows: Rows = ALL) -> Array:
-        """Each aᵢᵀx, not to be written to. A point's value and gradients share one pass over all the rows."""
+    def scored(self, x: Array, rows: Rows = ALL) -> tuple[Array, Array, Array]:
+        """Some rows, their labels and each aᵢᵀx, not to be written to."""
         if rows is not ALL:
-            return self.rows[rows] @ x
+            return (batch := self.rows[rows]), self.labels[rows], batch @ x
+        # A point's value and gradients share one pass over all the rows.
         point, (known, scores) = np.asarray(x, float).tobytes(), self._latest[0]
         if point != known:
             self._latest[0] = point, (scores := self.rows @ x)
-        return scores
+        return self.rows, self.labels, scores
 
     def in_original_units(self, x: Array) -> Array:
         """The same model for features that are not standardised. Its last entry is the intercept."""
         slopes = x[:-1] / self.scale
         return np.append(slopes, x[-1] - slopes @ self.mean)
+
+
+def _checked(features: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
+    table, signs = finite_array("features", features), finite_array("labels", labels)
+    if table.ndim != 2 or not table.size:
+        raise ValueError(f"features must be a table with one row per example, not of shape {table.shape}")
+    if signs.shape != (len(table),) or set(np.unique(signs)) != {-1, 1}:
+        raise ValueError("labels must be 1 or -1 for each row of features, and include both")
+    return table, signs
 
 
 def _mean_and_scale(table: Array) -> tuple[Array, Array]:

@@ -11,6 +11,8 @@ RIDGE = 0.01
 BUMP_HEIGHT, BUMP_SHARPNESS = 1e-3, 10
 BUMP_CURVATURE = 2 * BUMP_HEIGHT * BUMP_SHARPNESS
 """The non-convex regulariser's greatest second derivative. Its least is −¼ of this."""
+MOST_MULTIPLIED_OUT = 300
+"""A larger Gram matrix costs more than Lanczos's iteration does."""
 
 
 def bumps(x: Array) -> float:
@@ -27,7 +29,24 @@ def top_variance(rows: Array, weights: Array | None = None) -> float:
     """The largest eigenvalue of the weighted mean of aᵢaᵢᵀ."""
     scaled = rows if weights is None else rows * np.sqrt(weights)[:, None]
     tall = scaled if len(rows) >= rows.shape[1] else scaled.T  # the smaller product has the same eigenvalue
-    return float(np.linalg.eigvalsh(tall.T @ tall)[-1]) / len(rows)
+    small = tall.T @ tall if tall.shape[1] <= MOST_MULTIPLIED_OUT else _in_krylov_basis(tall)
+    return float(np.linalg.eigvalsh(small)[-1]) / len(rows)
+
+
+def _in_krylov_basis(tall: Array) -> Array:
+    """Lanczos's small stand-in for tallᵀ·tall. It grows until its largest eigenvalue stops rising."""
+    basis, images = np.empty((2, 0, tall.shape[1]))
+    vector, top = np.random.default_rng(0).standard_normal(tall.shape[1]), -1.0
+    while True:
+        for _ in range(2):  # once leaves rounding behind
+            vector = vector - basis @ vector @ basis
+        basis = np.vstack([basis, vector / (np.linalg.norm(vector) or 1)])
+        images = np.vstack([images, vector := tall @ basis[-1] @ tall])
+        small = basis @ images.T
+        last, top = top, float(np.linalg.eigvalsh(small)[-1])
+        left = np.linalg.norm(vector - small[-1] @ basis)
+        if not (top - last > 1e-8 * top and left > 1e-8 * top):
+            return small
 
 
 def require_data(data: Dataset) -> None:

@@ -47,14 +47,14 @@ class RobustLogistic(RowProblem):
         return np.zeros(self.sizes[0]), np.full(self.row_count, 1 / self._root)
 
     def phi_grad_x(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
-        labels = self.data.labels[rows]
-        pulls = y[rows] * labels * logistic.doubt(labels * self.data.scores(x, rows))
-        gradient = pulls @ self.data.rows[rows] * (-self._root / len(labels))
+        batch, labels, scores = self.data.scored(x, rows)
+        pulls = y[rows] * labels * logistic.doubt(labels * scores)
+        gradient = pulls @ batch * (-self._root / len(batch))
         return gradient + logistic.bumps_grad(x) if self.nonconvex else gradient
 
     def phi_grad_y(self, x: Array, y: Array, rows: Rows = ALL) -> Array:
-        labels, gradient = self.data.labels[rows], np.zeros(self.row_count)
-        gradient[rows] = logistic.loss(labels * self.data.scores(x, rows)) * (self._root / len(labels))
+        (_, labels, scores), gradient = self.data.scored(x, rows), np.zeros(self.row_count)
+        gradient[rows] = logistic.loss(labels * scores) * (self._root / len(labels))
         return gradient
 
     def g_grad(self, y: Array) -> Array:

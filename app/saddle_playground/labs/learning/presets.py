@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from saddle_engine import Status
-from saddle_engine.learning import RobustLogistic, SAPDPlus
+from saddle_engine.learning import RobustLogistic, SAPDPlus, trace
 from saddle_playground.framework.lab import Preset
 
 from .racing import Results
-from .results import Fits, accuracies, lagrangian
+from .results import Fits, accuracies, double_well, lagrangian
 from .state import LearningState
 
 Holds = Callable[[LearningState, Results], bool]
@@ -36,6 +36,14 @@ def _all_end(results: Results, keys: tuple[str, ...], verdict: Status) -> bool:
 def _only_sapd_plus_arrives(state: LearningState, results: Results) -> bool:
     equal = state.timescale == 1 and state.tuning == "usual"
     return equal and _all_end(results, USUAL, Status.CIRCLES) and _all_end(results, (PLUS,), Status.CONVERGED)
+
+
+def _a_ratio_rescues_two(state: LearningState, results: Results) -> bool:
+    if state.curvature or not _only_sapd_plus_arrives(state, results):
+        return False
+    methods = (results.runs[key].method.replace(dual_stepsize=30 * state.stepsize) for key in USUAL[1:])
+    runs = (trace(double_well(state), each, gradients=state.budget, noise=state.noise) for each in methods)
+    return all(run.verdict is Status.CONVERGED for run in runs)
 
 
 def _arrivals(results: Results, keys: tuple[str, ...]) -> list[float]:
@@ -152,7 +160,7 @@ PRESETS = (
         "Fair race",
         _gda_keeps_up,
         "One search has tuned every method, and GDA keeps up with SAPD. Set Stepsizes to Not tuned: "
-        "the wide gap that opens comes from cautious stepsizes, not from the methods.",
+        "the gap that opens comes from cautious stepsizes, not from the methods.",
         main=True,
         plot="progress",
         problem="adversarial",
@@ -185,7 +193,7 @@ PRESETS = (
     ),
     _preset(
         "Merely concave",
-        lambda state, results: not state.curvature and _only_sapd_plus_arrives(state, results),
+        _a_ratio_rescues_two,
         "With no curvature in y, SAPD+ adds its own, and ends within about μ̂ of the solution. The others "
         "circle. A Timescale of 30 rescues extragradient and SAPD, but none rescues GDA.",
         problem="well",

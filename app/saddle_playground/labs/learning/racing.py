@@ -50,7 +50,6 @@ class Course(NamedTuple):
     def run(self, method: se.Method, seed: int) -> se.Work[Trace]:
         problem, budget, noise, batch, reduced = self
         if not isinstance(problem, RowProblem):
-            yield se.Progress(f"Racing {method.name}")
             return learning.trace(problem, method, gradients=budget, noise=noise, seed=seed)
         runs = learning.follow(
             problem, method, gradients=budget, batch=batch, variance_reduction=reduced, seed=seed
