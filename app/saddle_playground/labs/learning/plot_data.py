@@ -31,7 +31,7 @@ BINS = 20
 
 def on_well(state: LearningState, well: DoubleWell, runs: Runs) -> dict[str, Picture]:
     centres = _centres(runs)
-    measure = "|∇φ|" if math.isfinite(well.stiffness) else "Slope of the envelope"
+    measure = "|∇φ|" if math.isfinite(well.stiffness) else "Envelope's slope"
     return {
         "paths": _paths(state, well, runs, centres),
         "stages": _stages(well, runs, centres, enclosing(abs(state.x0), 2)),

@@ -152,7 +152,7 @@ PRESETS = (
         "Double well",
         _only_sapd_plus_arrives,
         "With equal stepsizes the hump at x = 0 keeps GDA, extragradient and SAPD circling, and SAPD+ homes "
-        "in. What it adds is a guarantee, not speed: raise the Timescale ηy/η.",
+        "in. What it adds is a guarantee, not speed: raise Timescale, for longer steps in y.",
         main=True,
         problem="well",
     ),
@@ -171,8 +171,8 @@ PRESETS = (
     _preset(
         "Two timescales",
         _sapd_plus_comes_last,
-        "With longer steps y stays near its best reply, so x simply descends φ. GDA, extragradient and SAPD "
-        "now all beat SAPD+, whose guarantee needs no such ratio.",
+        "With longer steps y keeps up with x, and the circling dies out. GDA, extragradient and SAPD "
+        "now all beat SAPD+, whose merit is its guarantee.",
         problem="well",
         timescale=10.0,
     ),
@@ -225,7 +225,7 @@ PRESETS = (
         "Decaying stepsize",
         _floors_sink,
         "Shorter steps let in less of the minibatches' noise. As the stepsizes decay, every method's floor "
-        "sinks with them.",
+        "sinks with them. Set Schedule, under More, to Constant to compare.",
         plot="progress",
         problem="robust",
         data="outliers",

@@ -94,6 +94,7 @@ def data(state: LearningState, fits: Fits, results: Results) -> Table:
         rows,
         first_heading="Model",
         note=" ".join(notes + _race_notes(state, results)),
+        extra=["Objective φ"],
         key={name: name.lower() for name in ACCURACIES[state.problem]} | {"|∇φ|": "|∇φ|"},
     )
 
