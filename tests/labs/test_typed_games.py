@@ -211,6 +211,13 @@ def test_a_step_is_taken_apart_with_the_exact_gradient():
     assert "= (4.00, −1.00)" in words[1] and words[2].endswith("= (0.600, 2.10).")
 
 
+def test_the_flow_follows_the_timescale_ratio():
+    plots = last_frame(formula="(x² - y²)/2", timescale=3, stepsize=0.1, flow=1, paused=1, at_step=1).plots
+    for plot in ("plane", "step"):
+        (x,), (y,) = (plots[plot]["flow"]["data"][axis] for axis in ("xs", "ys"))
+        assert y == pytest.approx(x**3, abs=1e-4)
+
+
 def test_an_own_method_joins_the_presets_of_both_kinds(tmp_path):
     page = Visitor("lab=games", Catalogue(methods=load_methods([write_tutorial_method(tmp_path)])))
     for preset, column in ("dirac-gan", "Local ρ"), ("rock-paper-scissors", "Last gap"):

@@ -61,7 +61,8 @@ def plane(state: GamesState, results: Results, view: View, step: Step | None) ->
     averaged = [(entry.style, view.near(entry.iterates)) for entry in entries if entry.iterates is not None]
     found = equilibria(game, view)
     start = (state.x0, state.y0)
-    flows = [_flow(game, start, min(state.steps * state.stepsize, 40))] if state.flow else []
+    duration = min(state.steps * state.stepsize, 40 / max(state.timescale, 1))
+    flows = [_flow(game, start, duration, state.timescale)] if state.flow else []
     return {
         **view.ranges(),
         **_landscape(game, view),
@@ -88,8 +89,8 @@ def legend(state: GamesState, view: View) -> list[Style]:
 
 
 @lru_cache(16)
-def _flow(game: se.FormulaGame, start: tuple[float, float], duration: float) -> Array:
-    return se.flow(game, start=start, duration=duration, steps=400)
+def _flow(game: se.FormulaGame, start: tuple[float, float], duration: float, timescale: float) -> Array:
+    return se.flow(game, start=start, duration=duration, steps=400, timescale=timescale)
 
 
 @lru_cache(16)

@@ -131,8 +131,9 @@ def close_up(step: Step, *, with_flow: bool) -> Picture:
         (step.style, after, "z⁺"),
         *((GRADIENT, each, "trial") for each in trials),
     ]
+    in_x, in_y = step.anatomy.stepsizes
     path = (
-        se.flow(step.problem, start=before, duration=step.anatomy.stepsizes[0], steps=24)
+        se.flow(step.problem, start=before, duration=in_x, steps=24, timescale=in_y / (in_x or 1))
         if with_flow
         else None
     )
