@@ -26,34 +26,24 @@ class _Scan:
                 A = np.nan_to_num(A)  # an overflowed product must still take 0 to 0
             self.levels.append(A)
 
-    @cached_property
-    def transposed(self) -> list[Array]:
-        """Laid out afresh, which makes a product of small matrices several times faster."""
-        return [np.ascontiguousarray(A.mT) for A in self.levels]
-
-    def vectors(self, first: Array, added: Array | None = None) -> Array:
-        """s after each step of s⁺ = As + added."""
-        return self._run(lambda level, rows, s: self.levels[level][rows] @ s, first, added)[1:]
+    def vectors(self, first: Array, added: Array) -> Array:
+        """s after each step of s⁺ = As + added. It is written over `added`."""
+        return self._run(np.matmul, first, added)
 
     def matrices(self, first: Array, added: Array) -> Array:
-        """X after each step of X⁺ = AXAᵀ + added."""
+        """The same for X⁺ = AXAᵀ + added."""
+        # Laying Aᵀ out afresh makes a product of small matrices several times faster.
+        return self._run(lambda A, X: A @ X @ np.ascontiguousarray(A.mT), first, added)
 
-        def apply(level: int, rows: slice, X: Array) -> Array:
-            return self.levels[level][rows] @ X @ self.transposed[level][rows]
-
-        return self._run(apply, first, added)[1:]
-
-    def _run(self, apply: Callable[..., Array], first: Array, added: Array | None, level: int = 0) -> Array:
-        count = len(self.levels[level])
-        found = np.empty((count + 1, *first.shape))
-        if count == 1:
-            found[0] = first
-        else:
-            merged = None if added is None else apply(level, slice(1, None, 2), added[:-1:2]) + added[1::2]
-            found[::2] = self._run(apply, first, merged, level + 1)
-        found[1::2] = apply(level, slice(None, None, 2), found[:-1:2])
-        if added is not None:
-            found[1::2] += added[::2]
+    def _run(self, apply: Callable[[Array, Array], Array], first: Array, found: Array) -> Array:
+        """Going up the levels, a merged step gathers what its halves add. Going down fills the gaps."""
+        found[0] += apply(self.levels[0][0], first)
+        rows = [found[2**level - 1 :: 2**level] for level in range(len(self.levels) - 1)]
+        pairs = list(zip(self.levels, rows, strict=False))
+        for A, each in pairs:
+            each[1::2] += apply(A[1::2], each[:-1:2])
+        for A, each in reversed(pairs):
+            each[2::2] += apply(A[2::2], each[1:-1:2])
         return found
 
 
@@ -116,7 +106,7 @@ class Evolution:
             mean, cross = each.mean[inside] / unit, each.covariance[inside][..., z, :] / unit**2
             terms = np.zeros_like(each.covariance)
             terms[inside] = 2 * cross.mT @ cross + 4 * mean * (mean[..., z, :].mT @ cross)
-            sums = each.scan.matrices(np.zeros_like(terms[0]) if carried is None else carried, terms)
+            sums = each.scan.matrices(np.zeros_like(terms[0]) if carried is None else carried, terms.copy())
             total, carried = total + np.einsum("kcii->", (2 * sums - terms)[..., z, z]), sums[-1]
         return float(total)
 
@@ -167,11 +157,15 @@ class Evolution:
             A = stretch.A
             if not done:
                 mean, covariance = _padded(self.start[..., None], A)[None], np.zeros_like(A)
-            kicks = np.multiply(self.noise, stretch.B, order="C")
-            mean = scan.vectors(mean[-1])
-            covariance = scan.matrices(covariance[-1], kicks @ np.ascontiguousarray(kicks.mT))
+            mean = scan.vectors(mean[-1], np.zeros((len(A), *mean.shape[1:])))
+            covariance = scan.matrices(covariance[-1], _gram(self.noise, stretch.B))
             yield _Moments(done + 1 + np.arange(len(A)), scan, mean, covariance)
             done += len(A)
+
+
+def _gram(noise: float, B: Array) -> Array:
+    """σ²BBᵀ."""
+    return np.multiply(noise, B, order="C") @ np.multiply(noise, B.mT, order="C")
 
 
 def _padded(columns: Array, A: Array) -> Array:

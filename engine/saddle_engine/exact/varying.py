@@ -49,7 +49,9 @@ def stretches(piece: Piece, method: Method, steps: int) -> Iterator[Stretch]:
         states = matrix.shape[-1] - clock.draws
         A = np.zeros((*matrix.shape[:-1], matrix.shape[-2]))
         A[..., :states] = matrix[..., :states]
-        yield Stretch(A, matrix[..., states:], gradients)
+        B = matrix[..., states:].copy()
+        del matrix  # a long run is faster the less memory it holds
+        yield Stretch(A, B, gradients)
 
 
 class _Clock:

@@ -21,9 +21,7 @@ VARYING = {
 TREND = (
     "What the exact curve does over the last half of the run. A slope of −0.5 means that it falls like 1/√k."
 )
-NO_RATE = (
-    "Steps that change with the count have no ρ or J, but their expected distance is exact at every step."
-)
+NO_RATE = "Steps that keep changing have no ρ or J, but their expected distance is exact."
 
 
 def table(state: RaceState, results: Results, ghost: Results | None = None) -> Table:
@@ -49,12 +47,13 @@ def table(state: RaceState, results: Results, ghost: Results | None = None) -> T
     }
     columns = {name: text for name, text in helps.items() if wanted.get(name, True)}
     extra = ["Expected", "Usual range" if tuned else "ρ per gradient", *([] if rateless else VARYING)]
+    extra += ["× limit"] * (not state.log_axis) + ["Unaveraged"] * tuned
     return Table(
         "Results",
         columns,
         [(entry.style, list(map(_cells(entry).__getitem__, columns))) for entry in rows],
         note=f"{NO_RATE * varying}{describe_saddles(run.game)}".strip(),
-        extra=[name for name in extra if name in columns],
+        extra=[name for name in columns if name in extra],
         key={"Expected at end": "at end"} if rateless else {"Rate ρ": "ρ", "Robustness J": "J"},
     )
 
