@@ -36,8 +36,7 @@ def top_variance(rows: Array, weights: Array | None = None) -> float:
 def _in_krylov_basis(tall: Array) -> Array:
     """Lanczos's small stand-in for tallᵀ·tall. It grows until its largest eigenvalue stops rising."""
     basis = images = np.empty((0, tall.shape[1]))
-    vector: Array = np.random.default_rng(0).standard_normal(tall.shape[1])
-    top = -1.0
+    vector, top = np.random.default_rng(0).standard_normal((tall.shape[1],)), -1.0
     while True:
         for _ in range(2):  # once leaves rounding behind
             vector = vector - basis @ vector @ basis
