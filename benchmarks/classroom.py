@@ -1,103 +1,42 @@
-"""A class on one server process, over loopback: python benchmarks/classroom.py
+"""A class on one server, over loopback: python benchmarks/classroom.py [PART ...]
 
-Students are websocket clients that speak Bokeh's protocol, as two cores cannot hold 80 browsers.
+The parts are crowd, visits, costly, sweeps, mixed and far. With none named, all run.
 """
 
 import asyncio
-import json
+import io
+import multiprocessing
 import random
-import re
+import sys
+import tempfile
 import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 import psutil
-from tornado.httpclient import AsyncHTTPClient, HTTPRequest
-from tornado.websocket import websocket_connect
 
 from timing import report, serving_baseline
 
 from driving import serving
+from slider_latency import measure
+from students import join_at_once, leave
 
-SLIDERS = ["coupling", "curvature", "stepsize", "momentum", "noise"]
-SESSION_EXPIRY_SECONDS = 10
+COSTLY = """from dataclasses import dataclass
+import numpy as np
+import saddle_engine as se
 
+@dataclass(frozen=True, kw_only=True)
+class Costly(se.Method):
+    stepsize: float
 
-class Student:
-    async def join(self, url):
-        """Load the page and its document and, on the playground, wait for the first frame."""
-        page = (await AsyncHTTPClient(max_clients=100).fetch(url, request_timeout=300)).body.decode()
-        token = re.search(r'"token":\s*"([^"]+)"', page)[1]
-        request = HTTPRequest(url.replace("http", "ws").rstrip("/") + "/ws", request_timeout=300)
-        self.socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**27)
-        self.socket.protocol.set_nodelay(True)  # as a browser does
-        await self.receive("ACK")
-        self.send("PULL-DOC-REQ", {})
-        document = json.dumps(await self.receive("PULL-DOC-REPLY"))
-        if bridge := re.search(r'ReactiveESM", "id": "([^"]+)"', document):
-            self.bridge, self.state = bridge[1], {}
-            self.event({"type": "event", "name": "document_ready", "values": {"type": "map"}})
-            await self.ask(verb="link", query="")
-        return self
-
-    def send(self, kind, content):
-        for part in ({"msgid": str(random.random()), "msgtype": kind}, {}, content):
-            self.socket.write_message(json.dumps(part))
-
-    def event(self, data):
-        self.send(
-            "PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": data}]}
-        )
-
-    async def receive(self, kind):
-        while True:
-            header, _, content = [json.loads(await self.socket.read_message()) for _ in range(3)]
-            for _ in range(2 * header.get("num_buffers", 0)):
-                await self.socket.read_message()
-            if header["msgtype"] == kind:
-                return content
-
-    async def ask(self, **request):
-        """Seconds until the first frame."""
-        began = time.perf_counter()
-        entries = [
-            ["model", {"id": self.bridge}],
-            ["data", json.dumps({"id": began, **self.state, **request})],
-        ]
-        self.event({"type": "event", "name": "data_event", "values": {"type": "map", "entries": entries}})
-        while True:
-            for event in (await self.receive("PATCH-DOC"))["events"]:
-                if event["kind"] != "MessageSent":
-                    continue
-                reply = json.loads(dict(event["msg_data"]["values"]["entries"])["data"])
-                if reply["id"] == began:
-                    self.state = {
-                        "lab": reply["lab"],
-                        "values": reply["values"],
-                        "showing": [reply["lab"], "light"],
-                    }
-                    return time.perf_counter() - began
-
-    async def move_once_a_second(self, moves):
-        waits = []
-        for _ in range(moves):
-            pause = random.random()
-            await asyncio.sleep(pause)
-            waits.append(
-                await self.ask(verb="edit", edits={random.choice(SLIDERS): f"{random.uniform(0.05, 1):.3f}"})
-            )
-            await asyncio.sleep(max(0, 1 - pause - waits[-1]))
-        return waits
-
-
-async def join_at_once(url, count):
-    began = time.perf_counter()
-    students = await asyncio.gather(*(Student().join(url) for _ in range(count)))
-    return students, time.perf_counter() - began
-
-
-def leave(students):
-    for student in students:
-        student.socket.close()
+    def step(self, oracle, x, y, memory):
+        for _ in range(50):
+            y = y + self.stepsize / 50 * np.tanh(oracle.grad_y(x, y))
+        return x - self.stepsize * oracle.grad_x(x, y), y, None
+"""
+ROUND_TRIP_SECONDS = 0.2
 
 
 async def p95(students, moves):
@@ -135,25 +74,190 @@ async def crowd():
         )
 
 
-async def memory():
-    async def megabytes_after(url, visits):
-        for _ in range(visits // 10):
-            students, _ = await join_at_once(url, 10)
-            await asyncio.gather(
-                *(student.ask(verb="edit", edits={"coupling": str(random.random())}) for student in students)
-            )
+def megabytes(server):
+    """Of the server and all its processes."""
+    process = psutil.Process(server.process.pid)
+    return sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / 1e6
+
+
+async def visits():
+    async def megabytes_after(count):
+        for _ in range(count // 10):
+            students, _ = await join_at_once(server.url, 10)
+            await asyncio.gather(*(student.edit(coupling=random.random()) for student in students))
             await asyncio.sleep(1)
             leave(students)
-        await asyncio.sleep(SESSION_EXPIRY_SECONDS)
-        return psutil.Process(server.process.pid).memory_info().rss / 1e6
+        await asyncio.sleep(20)
+        return megabytes(server)
 
     with serving() as server:
-        before = await megabytes_after(server.url, 10)
-        report(
-            "memory after 200 closed visits", await megabytes_after(server.url, 200), before, "MB", within=1.1
-        )
+        before = await megabytes_after(10)
+        report("memory after 200 closed visits", await megabytes_after(200), before, "MB", within=1.1)
 
+
+async def drags_a_costly_method(student, started):
+    await student.ask(verb="link", query="methods=costly&steps=5000")
+    started()
+    while True:
+        await student.edit(stepsize=random.uniform(0.05, 0.3))
+
+
+async def sweeps(student, started):
+    await student.ask(verb="link", query="preset=frontier-drag")
+    started()
+    while True:
+        await student.ask(verb="edit", edits={"stepsize": f"{random.uniform(0.03, 0.7):.3g}"}, swept=True)
+        await asyncio.sleep(1 / 60)
+
+
+async def keeps_working(student, started, name, low, high):
+    started()
+    while True:
+        await student.edit(**{name: random.uniform(low, high)})
+        await student.finish()
+
+
+async def simulates(student, started):
+    await student.ask(verb="link", query="lab=risk&runs=25000")
+    await keeps_working(student, started, "stepsize", 0.05, 0.3)
+
+
+async def designs(student, started):
+    def text(matrix):
+        return ";".join(" ".join(f"{entry:.3f}" for entry in row) for row in matrix)
+
+    k, p, q = np.random.default_rng().normal(size=(3, 6, 6))
+    game = {"k": text(k), "p": text(p @ p.T / 6 + np.eye(6)), "q": text(q @ q.T / 6 + np.eye(6))}
+    await student.ask(verb="link", query=urlencode({"lab": "frontier", "game": "own"} | game))
+    await keeps_working(student, started, "rate", 0.85, 0.99)
+
+
+async def uploads(student, started):
+    rows = np.random.default_rng().normal(size=(25_000, 21))
+    rows[:, -1] = rows[:, 0] + rows[:, -1] > 0
+    np.savetxt(file := io.BytesIO(), rows, "%.5f", ",")
+    await student.ask(verb="link", query="lab=learning&preset=rare-class")
+    await student.upload(file.getvalue())
+    await keeps_working(student, started, "penalty", 0.1, 1)
+
+
+def attend(url, habits, all_started):
+    async def run():
+        students, _ = await join_at_once(url, len(habits))
+        starts = [asyncio.Event() for _ in habits]
+
+        async def tell():
+            await asyncio.gather(*(start.wait() for start in starts))
+            all_started.set()
+
+        busy = [habit(each, start.set) for habit, each, start in zip(habits, students, starts, strict=True)]
+        await asyncio.gather(tell(), *busy)
+
+    asyncio.run(run())
+
+
+@asynccontextmanager
+async def a_class(url, habits):
+    """In a process of its own, so that reading its replies does not delay the bystander's."""
+    context = multiprocessing.get_context("spawn")
+    process = context.Process(target=attend, args=(url, habits, started := context.Event()))
+    process.start()
+    try:
+        while not started.is_set() and process.is_alive():
+            await asyncio.sleep(0.1)
+        yield
+        assert process.is_alive(), "the class met an error"
+    finally:
+        process.kill()
+
+
+async def bystander(url, query, slider, low, high):
+    """Gives the milliseconds of each of some moves, four a second."""
+    (student,), _ = await join_at_once(url, 1)
+    await student.ask(verb="link", query=query)
+    await student.finish()
+
+    async def moves():
+        waits = []
+        for _ in range(40):
+            await asyncio.sleep(random.uniform(0.1, 0.4))
+            waits.append(1e3 * await student.edit(**{slider: random.uniform(low, high)}))
+        return waits
+
+    return moves
+
+
+async def beside(url, habits, words, **bystanders):
+    alone = {name: await moves() for name, moves in bystanders.items()}
+    async with a_class(url, habits):
+        for name, moves in bystanders.items():
+            waits, what = await moves(), f"a {name} move while {words}"
+            report(f"{what}, median", np.median(waits), np.median(alone[name]), "ms", within=3)
+            report(f"{what}, p95", *np.percentile([waits, alone[name]], 95, axis=1), "ms", within=3)
+
+
+def racer(url):
+    return bystander(url, "methods=gda,extragradient,sapd", "coupling", 0.5, 2)
+
+
+async def costly():
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "costly.py")).write_text(COSTLY)
+        with serving("--methods", str(file)) as server:
+            habits = [drags_a_costly_method] * 2
+            await beside(server.url, habits, "two drag a costly method", race=await racer(server.url))
+
+
+async def sweeping():
+    with serving() as server:
+        await beside(server.url, [sweeps] * 30, "30 sweep", race=await racer(server.url))
+
+
+async def mixed():
+    with serving() as server:
+        race = await racer(server.url)
+        start = megabytes(server)
+        frontier = await bystander(server.url, "lab=frontier", "rate", 0.8, 0.95)
+        habits = [simulates, designs, uploads] * 10
+        await beside(server.url, habits, "30 work in three labs", race=race, Frontier=frontier)
+        report("memory with that class", megabytes(server), start, "MB", within=np.inf)
+        await asyncio.sleep(30)
+        report("memory half a minute after it has left", megabytes(server), start, "MB", within=1.5)
+
+
+async def far():
+    async def carry(reader, writer):
+        on_its_way = asyncio.Queue()
+
+        async def deliver():
+            while True:
+                due, data = await on_its_way.get()
+                await asyncio.sleep(due - time.monotonic())
+                if not data:
+                    return writer.close()
+                writer.write(data)
+
+        delivery, data = asyncio.create_task(deliver()), True
+        while data:
+            data = await reader.read(2**20)
+            on_its_way.put_nowait((time.monotonic() + ROUND_TRIP_SECONDS / 2, data))
+        await delivery
+
+    async def relay(reader, writer):
+        answers, onward = await asyncio.open_connection("127.0.0.1", urlsplit(server.url).port)
+        await asyncio.gather(carry(reader, onward), carry(answers, writer), return_exceptions=True)
+
+    proxy = await asyncio.start_server(relay, "127.0.0.1", 0)
+    url = f"http://localhost:{proxy.sockets[0].getsockname()[1]}/"
+    with serving("--public-url", url) as server:
+        drag = await measure(url, "Coupling", moves=4)
+    report("a drag at a 200 ms round trip", drag["drag_fps"], 15, "frames a second", within=np.inf)
+    print(f"  (target >= 15: {'met' if drag['drag_fps'] >= 15 else 'MISSED'})")
+    report("its last frame, against a single move's", drag["drag_lag"], drag["p50"], "ms", within=1.5)
+
+
+PARTS = {"crowd": crowd, "visits": visits, "costly": costly, "sweeps": sweeping, "mixed": mixed, "far": far}
 
 if __name__ == "__main__":
-    asyncio.run(crowd())
-    asyncio.run(memory())
+    for part in sys.argv[1:] or PARTS:
+        asyncio.run(PARTS[part]())

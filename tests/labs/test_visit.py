@@ -96,8 +96,8 @@ def test_a_late_mistake_in_a_users_method_reaches_the_page_with_its_line(clipped
     assert reply["failure"].endswith("clipped.py, line 9: AssertionError: too far")
 
 
-class Endless:
-    """A visit whose work never ends by itself."""
+class Endless(Visit):
+    """Its work never ends by itself."""
 
     def replies(self, request):
         while request["verb"] == "edit":
@@ -107,7 +107,7 @@ class Endless:
 
 @pytest.mark.parametrize("verb", ["preset", "stop"])
 def test_long_work_runs_in_the_background_and_gives_way(verb):
-    worker, sent = Worker(Endless(), Threads()), []
+    worker, sent = Worker(Endless(Catalogue()), Threads()), []
 
     def ask(**request):
         return worker.answer(json.dumps(request), lambda _, reply: sent.append(reply))

@@ -52,6 +52,16 @@ class Request(TypedDict, total=False):
     """What the dimmed controls show."""
     waiting: Load | None
     """A refused file, to which a change of its options applies."""
+    follows: bool
+    """It carries on a drag whose last move is not answered yet, so the page will stand where that leads."""
+    swept: bool
+    """A sweep made it, and no hand is waiting."""
+
+    # What the host adds.
+    expected_cost: float
+    """The seconds that the page's last first frame took."""
+    announce: bool
+    """Reply with the state alone, before its first frame."""
 
     # What the verb asks for.
     query: str
@@ -70,11 +80,9 @@ class Request(TypedDict, total=False):
     expected: Expected
 
 
-def destination(request: Request) -> str:
-    """The lab that a request asks for, which need not exist."""
-    if request["verb"] == "link":
-        return linked_lab(request["query"])
-    return request.get("to") or request.get("lab") or Catalogue.home
+def ends_work(request: Request) -> bool:
+    """Whether it makes the work on earlier requests pointless."""
+    return request["verb"] not in ASIDES or request["verb"] == "stop"
 
 
 def linked_lab(query: str) -> str:

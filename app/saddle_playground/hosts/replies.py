@@ -6,10 +6,15 @@ from saddle_playground.framework import links
 from saddle_playground.framework.fields import Choice, Number
 from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Lab
+from saddle_playground.framework.own_methods import mistake
 from saddle_playground.framework.state import State
 
 from .moves import Move
 from .wire import Reply
+
+
+def about_failure(number: int, error: Exception) -> Reply:
+    return {"id": number, "failure": mistake(error) or f"an internal error ({type(error).__name__})"}
 
 
 def about_state(move: Move) -> Reply:

@@ -21,6 +21,7 @@ class Uploads:
     def __init__(self) -> None:
         self._files: dict[str, File | None] = {}
         self._received = bytearray()
+        self._receiving: str | None = None
 
     def file(self, token: str) -> File | None:
         """None if the browser has lost it too."""
@@ -32,12 +33,14 @@ class Uploads:
     def receive(self, part: Part) -> None:
         """A file comes in parts, because a websocket limits the size of one message."""
         if part["first"]:
-            self._received.clear()
+            self._received, self._receiving = bytearray(), part["file"]
+        if part["file"] != self._receiving:
+            return  # its beginning went to a process that has ended, so the whole will be asked for again
         if len(self._received) <= MOST_BYTES:
             self._received += base64.b64decode(part["content"] or "")
         if not part["last"]:
             return
-        content, self._received = bytes(self._received), bytearray()
+        content, self._received, self._receiving = bytes(self._received), bytearray(), None
         file = File(part["name"][:200], hashlib.sha256(content).hexdigest(), content, part["file"])
         self._files[file.token] = None if part["content"] is None or len(content) > MOST_BYTES else file
         self._files = dict(list(self._files.items())[-MOST_FILES:])

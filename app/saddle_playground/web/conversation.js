@@ -1,5 +1,18 @@
-// Keeps one request in flight, and folds whatever happens meanwhile into the next, so no backlog can build.
+// Keeps one move in flight, and folds whatever happens meanwhile into the next, so no backlog can build.
+// Only a drag may have several on their way, so that a slow network delays it without making it jerky.
 import {partsOf} from "playground/files.js"
+
+const SPACING_MS = 45
+const MOST_IN_FLIGHT = 8
+
+// Marks the edits of a sweep. Nobody made them, so they need not be kept, and Python may take its time.
+export const SWEPT = Symbol()
+
+// Whether the second move sets just what the first did, and so can stand for both.
+function carriesOn(first, second) {
+  const target = ({verb, edits, plot}) => ({edit: () => Object.keys(edits).join(), point: () => plot})[verb]?.()
+  return first.verb === second.verb && Boolean(target(first)) && target(first) === target(second)
+}
 
 export function decode(text) {
   const reply = JSON.parse(text)
@@ -21,19 +34,30 @@ function unpacked(value) {
 
 export class Conversation {
   queue = []
-  inFlight = null
+  flying = []
   unanswered = new Map()
   count = 0
+  filesOwed = 0
 
   constructor({send, context, onReply, onChange}) {
     Object.assign(this, {send, context, onReply, onChange})
   }
 
+  // The user's oldest move that Python has not answered.
+  get inFlight() {
+    return this.moves[0] ?? null
+  }
+
+  get moves() {
+    return [...this.flying, ...this.queue].filter(request => !request.edits?.[SWEPT])
+  }
+
   get pending() {
-    return [this.inFlight, ...this.queue].filter(request => request && !request.outdated)
+    return this.moves.filter(request => !request.outdated)
   }
 
   request(request) {
+    if (request.edits?.[SWEPT] && this.flying.length) return
     const last = this.queue.at(-1)
     if (last?.verb === "edit" && request.verb === "edit") Object.assign(last.edits, request.edits)
     else if (last?.verb === "point" && request.verb === "point") Object.assign(last, request)
@@ -49,36 +73,60 @@ export class Conversation {
   // What was asked so far belongs to a state that the user has left.
   abandon() {
     this.queue = []
-    if (this.inFlight) this.inFlight.outdated = true
-    if (this.inFlight?.preparing) this.stop()
+    for (const request of this.flying) request.outdated = true
+    if (this.flying.some(request => request.preparing)) this.stop()
   }
 
   async stop() {
+    const asked = [...this.flying]
     await this.aside({verb: "stop"})
-    if (this.inFlight?.preparing) this.inFlight = null
+    this.land(asked.findLast(request => request.preparing))
     this.advance()
   }
 
-  transmit(request) {
+  transmit(request, follows) {
     this.unanswered.set(++this.count, request)
-    this.send(JSON.stringify({...this.context(request), ...request, id: this.count}))
+    this.send(JSON.stringify({...this.context(request), ...request, follows, swept: request.edits?.[SWEPT], id: this.count}))
   }
 
   advance() {
-    if (!this.inFlight && this.queue.length) this.transmit((this.inFlight = this.queue.shift()))
+    clearTimeout(this.timer)
+    const wait = this.waitBefore(this.queue[0])
+    if (wait <= 0) {
+      this.sentAt = performance.now()
+      this.flying.push(this.queue.shift())
+      this.transmit(this.flying.at(-1), this.flying.length > 1)
+    } else if (wait < Infinity) this.timer = setTimeout(() => this.advance(), wait)
     this.onChange()
   }
 
+  waitBefore(next) {
+    if (!next) return Infinity
+    const joins = request => carriesOn(request, next) && !request.outdated && !request.preparing
+    if (!this.flying.length) return 0
+    if (this.filesOwed || this.flying.length >= MOST_IN_FLIGHT || !this.flying.every(joins)) return Infinity
+    return this.sentAt + SPACING_MS - performance.now()
+  }
+
+  // A move is over, and with it any of its drag that Python has passed over.
+  land(request) {
+    const over = this.flying.splice(0, this.flying.indexOf(request) + 1)
+    for (const [id, each] of this.unanswered) if (over.includes(each)) this.unanswered.delete(id)
+  }
+
   isEditing(name) {
-    return this.queue.some(request => request.edits && name in request.edits)
+    return this.pending.some(request => request.edits && name in request.edits)
   }
 
   // One file at a time, as Python puts the parts together in order.
   async supply(file, request) {
+    if (!request.resolve && request !== this.flying.at(-1)) return // a later move of its drag will ask too
+    this.filesOwed++
     await (this.supplying = Promise.resolve(this.supplying).then(async () => {
       for await (const part of partsOf(file)) await this.aside({verb: "part", part})
     }))
-    this.transmit(request)
+    this.filesOwed--
+    if (request.resolve || this.flying.includes(request)) this.transmit(request)
   }
 
   receive(text) {
@@ -89,7 +137,7 @@ export class Conversation {
     if (reply.needs) return this.supply(reply.needs, request)
     if (request?.resolve) return request.resolve(reply.aside)
     // Even an outdated frame is drawn: Python leaves out of later ones whatever it has sent already.
-    if (request && !reply.preparing) this.inFlight = null
+    if (!reply.preparing) this.land(request)
     this.onReply(reply, request)
     this.advance()
   }

@@ -1,8 +1,11 @@
 // The two things that move by themselves: the replay of a run, and a preset's sweeping slider.
 import {sliderText} from "playground/controls.js"
+import {SWEPT} from "playground/conversation.js"
 import {button, h, put} from "playground/dom.js"
 
 const SWEEP_SECONDS = 9
+const SWEEP_ROUNDS = 5
+const LONGEST_TICK_SECONDS = 0.25
 
 // Slow at first, where the paths differ most. A short run still takes a few seconds.
 export const playingSeconds = steps => Math.min(10, Math.max(3, steps / 4))
@@ -108,7 +111,10 @@ export class Playback extends Animation {
   }
 }
 
+// It keeps Python busy, so it rests while its page is scrolled out of sight, and ends by itself.
 export class Sweep extends Animation {
+  inSight = true
+  watcher = new IntersectionObserver(changes => (this.inSight = changes.at(-1).isIntersecting))
   element = button("Stop the sweep", () => this.stop(), {hidden: true, class: "quiet"})
 
   constructor(onChange) {
@@ -118,10 +124,23 @@ export class Sweep extends Animation {
 
   run(field, from, to, edit) {
     this.resume = () => this.run(field, from, to, edit)
+    let [swept, last] = [0, 0]
     this.start(seconds => {
-      const there = (1 - Math.cos((2 * Math.PI * seconds) / SWEEP_SECONDS)) / 2
-      edit({[field.name]: sliderText(from + (to - from) * there, field)})
+      // A hidden tab gets no ticks, and that time does not count either.
+      const passed = Math.min(seconds - last, LONGEST_TICK_SECONDS)
+      last = seconds
+      if (!this.inSight) return
+      swept += passed
+      if (swept >= SWEEP_ROUNDS * SWEEP_SECONDS) return this.stop()
+      const there = (1 - Math.cos((2 * Math.PI * swept) / SWEEP_SECONDS)) / 2
+      edit({[field.name]: sliderText(from + (to - from) * there, field), [SWEPT]: true})
     })
+    this.watcher.observe(this.element.closest(".playground"))
+  }
+
+  stop() {
+    this.watcher.disconnect()
+    super.stop()
   }
 
   render() {

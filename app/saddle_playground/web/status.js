@@ -18,7 +18,7 @@ export class Status {
     if (note.fraction == null) this.bar.removeAttribute("value")
     else this.bar.value = note.fraction
     put(this.bar, "hidden", Boolean(note.stopped))
-    put(this.stop, "hidden", !note.stoppable)
+    put(this.stop, "hidden", !note.stoppable || Boolean(note.stopped))
     put(this.resume, "hidden", !note.resumable)
   }
 }

@@ -10,13 +10,11 @@ from panel.custom import JSComponent
 import saddle_engine as se
 from saddle_playground.hosts.assets import import_map, stylesheet
 from saddle_playground.hosts.checking import checked
-from saddle_playground.hosts.visit import Visit
 from saddle_playground.hosts.wire import Reply
-from saddle_playground.hosts.worker import Worker
 from saddle_playground.labs.catalogue import Catalogue
 
 from .internals import follow_the_widget, send_without_delay
-from .worker import Threads
+from .worker import worker_for
 
 
 @cache
@@ -38,7 +36,7 @@ class Bridge(JSComponent):
 
     def __init__(self, catalogue: Catalogue, **params: Any) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0, **params)
-        self._worker = Worker(Visit(catalogue), Threads())
+        self._worker = worker_for(catalogue)
 
     def get_root(self, *arguments: Any, **keywords: Any) -> Any:
         root: Any = super().get_root(*arguments, **keywords)
@@ -68,7 +66,7 @@ class LessonBridge(Bridge):
 
     def __init__(self, catalogue: Catalogue, figures: int) -> None:
         super().__init__(catalogue, standalone=True)
-        self._figures = [Worker(Visit(catalogue), Threads()) for _ in range(figures)]
+        self._figures = [worker_for(catalogue) for _ in range(figures)]
 
     async def _handle_msg(self, data: Any) -> None:  # type: ignore[override]
         send_without_delay(pn.state.curdoc)

@@ -6,6 +6,7 @@ import socket
 import sys
 import webbrowser
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -15,6 +16,8 @@ import saddle_engine as se
 from saddle_playground.framework.links import read_address
 from saddle_playground.hosts.checking import checked
 from saddle_playground.labs.catalogue import Catalogue
+
+from .worker import use_processes
 
 LOOPBACK = "127.0.0.1"
 
@@ -33,6 +36,7 @@ def serve(
     neighbours = network_addresses() if share else []
     if share and not neighbours:
         raise ValueError("--share found no local network; connect to one, or start a hotspot")
+    crew = use_processes(methods)  # now, so that the first one starts while Panel is imported
 
     from bokeh.application.handlers import FunctionHandler
     from panel.io.application import Application
@@ -78,7 +82,8 @@ def serve(
     if browser and has_graphical_browser():
         # Once the loop answers, and beside it: opening may not return until the browser is closed.
         server.io_loop.add_callback(Thread(target=webbrowser.open, args=[local], daemon=True).start)
-    server.io_loop.start()
+    with closing(crew):
+        server.io_loop.start()
 
 
 def process_request(request: Any) -> dict[str, Any]:
