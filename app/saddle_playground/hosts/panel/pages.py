@@ -52,6 +52,8 @@ def _dress(document: Any) -> None:
     app = session.server_context.application_context.url.rpartition("/")[2] if session else ""
     astray = app and session.request and session.request.path.endswith("/")
     document.title = "Saddle Playground"
+    # The page says so itself when the server is away, and comes back by reloading.
+    document.config.update(reconnect_session=False, notify_connection_status=False)
     document.template = _template("without_slash.html" if astray else "page.html")
     document.template_variables["app"] = app
 
