@@ -92,7 +92,9 @@ def converse(worker, *requests):
 
 
 def test_a_late_mistake_in_a_users_method_reaches_the_page_with_its_line(clipped):
-    (reply,) = converse(Worker(Visit(clipped), Threads()), {"id": 1, "verb": "link", "query": "stepsize=200"})
+    *_, reply = converse(
+        Worker(Visit(clipped), Threads()), {"id": 1, "verb": "link", "query": "stepsize=200"}
+    )
     assert reply["failure"].endswith("clipped.py, line 9: AssertionError: too far")
 
 

@@ -10,7 +10,9 @@ from typing import Any
 from .wire import Reply
 
 PATIENCE_SECONDS = 0.3
-"""After this long without a frame, the page gets what there is, with progress and Stop."""
+"""After computing this long without a frame, the page gets what there is, with progress and Stop."""
+LONGEST_WAIT_SECONDS = 2
+"""The same by the clock. It is longer, since a busy computer does not make a frame a costly one."""
 SLOW_SECONDS = 0.5
 """If the last first frame cost this much, the next is not waited for at all."""
 WORKING = "Working…"
@@ -47,7 +49,7 @@ class Answer:
             return overdue.result()
         if not threads:
             return self._next()
-        if wait([running := threads.submit(self._next)], PATIENCE_SECONDS).done:
+        if _ends_in_time(running := threads.submit(self._next)):
             return running.result()
         self._overdue = running
         return instead | {"overdue": True}
@@ -64,3 +66,11 @@ class Answer:
             reply["cost"] = _clock() - began if len(sys.modules) == modules else 0.0
         self._announced = "announces" in reply
         return reply
+
+
+def _ends_in_time(running: Future[Reply]) -> bool:
+    spent, late = time.process_time() + PATIENCE_SECONDS, time.monotonic() + LONGEST_WAIT_SECONDS
+    while not wait([running], PATIENCE_SECONDS / 4).done:
+        if time.process_time() > spent or time.monotonic() > late:
+            return False
+    return True

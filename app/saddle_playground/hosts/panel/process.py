@@ -15,7 +15,7 @@ from saddle_playground.hosts.worker import Step
 
 from . import in_process
 
-HELD_SECONDS = 2
+HELD_SECONDS = 2.5
 """A step that takes longer is in the way of other visitors' work."""
 AVOIDED_SECONDS = 10
 
