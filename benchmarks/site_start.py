@@ -79,7 +79,10 @@ def visit(page, url, typed):
 
 
 def measure(folder, query="", megabits=10.0, embeds=1, page_name=COURSE):
-    """Seconds until the `picture`, until `live` and until live `again`; `megabytes` sent; `memory` added."""
+    """Seconds until the `picture`, until `live` and until live `again`; `megabytes` sent.
+
+    `memory` is what the page holds, and `peak` that with the garbage of its start.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SlowHost, directory=folder)) as host:
         host.line, host.sent, host.free_at, host.speed = threading.Lock(), 0, 0.0, megabits * 1e6 / 8
         links = (f"./?embed=1&seed={n}&{query}" for n in range(embeds))
@@ -92,6 +95,8 @@ def measure(folder, query="", megabits=10.0, embeds=1, page_name=COURSE):
             empty = browser_megabytes()
             picture, live = visit(page, url, "0.137")
             found = {"picture": picture, "live": live, "megabytes": host.sent / 1e6}
+            found["peak"] = browser_megabytes() - empty
+            page.request_gc()
             found["memory"] = browser_megabytes() - empty
             page.goto("about:blank")
             found["again"] = visit(page, url, "0.173")[1]
@@ -131,4 +136,6 @@ if __name__ == "__main__":
     report(
         "a lesson of ten figures against one embed, memory", ten["memory"], ours["memory"], "MB", within=1.5
     )
+    for name, many in (("six embeds", six), ("the lesson", ten)):
+        report(f"{name} against one embed, with garbage", many["peak"], ours["peak"], "MB")
     print(f"six embeds are live after {six['live']:.1f} s")

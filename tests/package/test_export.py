@@ -13,7 +13,7 @@ import pytest
 from driving import hosting
 from saddle_playground.cli import main
 from saddle_playground.hosts.static import runtime
-from saddle_playground.hosts.static.contents import importable
+from saddle_playground.hosts.static.contents import importable, python_files
 from saddle_playground.hosts.static.portable import check_portable
 from saddle_playground.hosts.static.writing import MANIFEST, write_folder, write_zip
 
@@ -222,3 +222,9 @@ def test_imports_that_the_site_has_or_never_needs_pass(tmp_path, files):
     check_portable(path, shipped)
     with pytest.raises(ValueError, match="it imports sqlite3"):
         check_portable(path, shipped - {"sqlite3"})
+
+
+def test_the_plots_for_notebooks_stay_out_of_a_site():
+    names = list(python_files({}, []))
+    assert [name for name in names if name.endswith("saddle_playground/labs/race/plot_data.py")]
+    assert not [name for name in names if "saddle_playground/plots/" in name]

@@ -31,6 +31,14 @@ class Figure {
     if (snapshot || !preview) page.travel(snapshot, query)
   }
 
+  // Resolves once it has a picture, or has nothing more to wait for.
+  async drawn() {
+    const {page} = this
+    do await new Promise(requestAnimationFrame)
+    while (!page.screen && page.conversation.pending.length)
+    await Promise.all([...(page.screen?.plots.values() ?? [])].map(plot => plot.embedding))
+  }
+
   reveal(given) {
     this.given = given
     this.element.hidden = false
@@ -93,6 +101,6 @@ async function startInTurn(figures, previews) {
     const [next] = figures.filter(({started, element}) => !started && !element.hidden).sort((a, b) => a.distance - b.distance || 0)
     if (!next) return
     next.onWanted()
-    await next.page.drawn()
+    await next.drawn()
   }
 }

@@ -148,13 +148,6 @@ export class Page {
     this.conversation.advance()
   }
 
-  // Resolves once it has a picture, or has nothing more to wait for.
-  async drawn() {
-    while (!this.screen && this.conversation.pending.length) await new Promise(resolve => setTimeout(resolve, 50))
-    await Promise.all([...(this.screen?.plots.values() ?? [])].map(plot => plot.embedding))
-    await new Promise(resolve => setTimeout(resolve))
-  }
-
   show(reply, request) {
     if (reply.failure) return this.showFailure(reply.failure, request)
     if (reply.values) this.adopt(reply, request)

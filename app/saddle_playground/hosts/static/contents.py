@@ -37,6 +37,8 @@ LATER = {
 """Each of these packs is fetched when one of its modules is first imported."""
 INSTALLED = ("saddle_engine", "saddle_playground", "charset_normalizer")
 """Pure Python, and so copied from this computer: both hosts then run the same code."""
+NATIVE_ONLY = ("saddle_playground/plots/",)
+"""These need HoloViews, which no page has."""
 # Pyodide turns bytecode off, and this is the first module of ours that it runs.
 SITE_CUSTOMIZE = b"import sys\nsys.dont_write_bytecode = False\n"
 
@@ -46,7 +48,8 @@ def python_files(runtime: Files, method_files: Sequence[Path]) -> Files:
     for package in INSTALLED:
         folder = Path(find_spec(package).origin).parent  # type: ignore[union-attr, arg-type]
         for path in folder.rglob("*.py"):
-            files[PACKAGES + path.relative_to(folder.parent).as_posix()] = path.read_bytes()
+            if not (name := path.relative_to(folder.parent).as_posix()).startswith(NATIVE_ONLY):
+                files[PACKAGES + name] = path.read_bytes()
     files |= {
         f"{ASSETS}{lab}/{name}": asset(lab, name).encode() for lab in LABS for name in (*THEMES, "about")
     }
