@@ -8,7 +8,7 @@ import saddle_engine as se
 from saddle_engine import Array
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.games.fields import strategy_names
-from saddle_playground.labs.games.strategies import CORNERS, EQUILIBRIUM, _square_ground
+from saddle_playground.labs.games.strategies import CORNERS, EQUILIBRIUM, square_ground
 
 from .axes import Axis
 from .canvas import INK, MUTED, Canvas, Plot
@@ -42,7 +42,7 @@ def paths(game: se.MatrixGame, runs: Sequence[tuple[Style, Array]], ground: bool
 
 def _square(game: se.MatrixGame, ground: bool) -> tuple[Canvas, list[Array]]:
     """The canvas, and the maps that take all the probabilities to a point of it."""
-    picture = _square_ground(game)
+    picture = square_ground(game)
     across, up = (Axis(name, picture[f"{name}_axis"]["axis_label"], -0.03, 1.03) for name in "xy")
     canvas = Canvas(across, up, aspect=1, grid=False)
     if ground:

@@ -10,7 +10,7 @@ import saddle_engine as se
 from saddle_engine import Array, descent, learning
 from saddle_playground.framework.frame import Patch
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.descent.plot_data import CONTOUR, MOST_DOTTED_STEPS, _contours
+from saddle_playground.labs.descent.plot_data import CONTOUR, MOST_DOTTED_STEPS, contours
 from saddle_playground.labs.games.plot_data import heights
 from saddle_playground.labs.shared.plane import CIRCLE, View, arrows, field
 
@@ -163,7 +163,7 @@ def _view(within: Any, flat: Sequence[Array], kept: Array, problem: Any) -> View
 
 def _draw_ground(canvas: Canvas, problem: Any, view: View) -> None:
     if isinstance(problem, descent.Function):
-        lines = _contours(problem, view)["data"]
+        lines = contours(problem, view)["data"]
         broken = (
             np.hstack([[], *(np.append(line, np.nan) for line in lines[name])]) for name in ("xs", "ys")
         )

@@ -70,10 +70,10 @@ def _dots(trails: list[tuple[Style, np.ndarray, np.ndarray, np.ndarray]]) -> Pat
 @lru_cache(32)
 def _ground(function: descent.Function, view: View) -> Picture:
     gaps = undefined(lambda *x: function.value(np.array(x)), view) if function.has_gaps else shading([])
-    return {"contours": _contours(function, view), "undefined": gaps}
+    return {"contours": contours(function, view), "undefined": gaps}
 
 
-def _contours(function: descent.Function, view: View) -> Patch:
+def contours(function: descent.Function, view: View) -> Patch:
     ticks = view.ticks(GRID + 1)
     points = np.reshape(np.meshgrid(*ticks), (2, -1))
     errors = (function.value(points) - function.minimum).reshape(GRID + 1, -1)

@@ -84,11 +84,11 @@ def _paths(state: GamesState, results: Results, maps: list[Array]) -> Picture:
 
 def _square(state: GamesState, results: Results) -> Picture:
     firsts = np.array([[1.0, 0], [0, 0], [0, 1], [0, 0]])
-    return _square_ground(matrix_game(state)) | _paths(state, results, [firsts])
+    return square_ground(matrix_game(state)) | _paths(state, results, [firsts])
 
 
 @lru_cache(8)
-def _square_ground(game: se.MatrixGame) -> Picture:
+def square_ground(game: se.MatrixGame) -> Picture:
     (a, b), (c, d) = game.payoffs
 
     def F(p: Array, q: Array) -> Array:

@@ -50,6 +50,7 @@ def table(state: GamesState, results: Results) -> Table:
         MATRIX_COLUMNS,
         [(entry.style, _matrix_cells(entry)) for entry in results.matrix.values()],
         note=_about_value(matrix_game(state)) + absent,
+        extra=["Last payoff"],
         key={"Last gap": "gap", "Average's gap": "average's"},
     )
 
@@ -120,7 +121,7 @@ def _matrix_cells(entry: MatrixRun) -> list[str]:
         number(entry.gaps[-1]),
         NONE if lost else number(entry.average_gaps[-1]),
         NONE if lost else _payoff(game, y @ game.payoffs @ x),
-        verdict + ", but the average closes in" * helped,
+        "only its average closes in" if helped else verdict,
     ]
 
 
