@@ -168,7 +168,8 @@ def test_against_an_adversary():
     assert lesson.answers == ["It is less accurate", "The ordinary fit"]
     assert lesson.says("It gets {:.0f}% of them right, against {:.0f}%.".format(*fits(1, "Clean")))
     assert lesson.says("it keeps {:.0f}%, and the ordinary fit {:.0f}%.".format(*fits(1, "Under attack")))
-    assert min(fits("heavier ridge", "Under attack")) > 80
+    assert fits("heavier ridge", "Under attack")[1] >= fits(1, "Under attack")[0]
+    assert fits("lighter ridge", "Worst class")[1] > 90
     words = "about {:.0f}% of the rare class right, and the ordinary fit {:.0f}%."
     assert lesson.says(words.format(*fits(2, "Worst class")))
     assert fits("straying expensive", "Worst class") == [fits(2, "Worst class")[1]] * 2

@@ -187,7 +187,12 @@ def _on_data(registry: Registry, state: LearningState) -> Iterator[Frame[Results
         return replace(
             fitted,
             plots=plots | {"progress": plot_data.progress(runs, state.budget, "|∇φ|")},
-            legend=[*plot_data.class_styles(fits.rows), ROBUST, ORDINARY, *methods],
+            legend=[
+                *plot_data.class_styles(fits.rows),
+                ROBUST,
+                ORDINARY,
+                *methods * ("progress" not in state.hide),
+            ],
             tables=[table.data(state, fits, results)],
             caption=INTRODUCTIONS[state.problem],
             results=results,
