@@ -101,7 +101,7 @@ def test_the_start_follows_a_drag(visit):
 
 
 def test_play_pause_step_and_scrub(visit):
-    race = visit().press("Play")
+    race = visit("anatomy=0").press("Play")  # a close-up would take the place of the distances
     scrubber = race.page.get_by_role("slider", name="Iteration")
     expect(scrubber).not_to_have_value("0")
     race.press("Pause")
