@@ -14,7 +14,9 @@ from .games.linear import LinearProblem
 from .games.quadratic import QuadraticGame
 from .methods.steps import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA, ProximalPoint
 from .methods.wrappers import Averaged, Decaying, Staged, TwoTimescales, Wrapper, without_average
-from .simulation import Run, iterate, simulate, sits_out
+from .simulation.run import Run
+from .simulation.simulate import simulate
+from .simulation.stepping import iterate, sits_out
 from .tuning.sweeps import Sweep, fastest, sweep
 
 if TYPE_CHECKING:

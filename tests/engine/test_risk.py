@@ -169,7 +169,7 @@ def test_each_noise_has_its_law_and_unit_variance(distribution, law):
 def test_doubled_and_stepped_runs_draw_alike(distribution, monkeypatch):
     options = {"steps": 30, "noise": 0.3, "runs": 3, "distribution": distribution}
     doubled = se.simulate(GAME, SAPD, **options).distance
-    monkeypatch.setattr("saddle_engine.simulation.MOST_DOUBLED_COORDINATES", 0)
+    monkeypatch.setattr("saddle_engine.simulation.simulate.MOST_DOUBLED_COORDINATES", 0)
     assert se.simulate(GAME, SAPD, **options).distance == pytest.approx(doubled)
 
 

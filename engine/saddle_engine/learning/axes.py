@@ -10,7 +10,7 @@ from ..core.arguments import Array
 from ..core.numerics import bisect
 from ..core.oracle import Oracle
 from ..methods.steps import SAPD
-from ..simulation import iterate
+from ..simulation.stepping import iterate
 from .problem import RowProblem, Steepness
 from .sapd_plus import SAPDPlus
 

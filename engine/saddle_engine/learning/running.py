@@ -16,7 +16,8 @@ from ..core.noise import sampler, stream
 from ..core.oracle import Oracle
 from ..core.status import Status, ran_away
 from ..methods.wrappers import without_average
-from ..simulation import iterate, require_one_method, single_run
+from ..simulation.simulate import require_one_method
+from ..simulation.stepping import iterate, single_run
 from .oracles import MinibatchOracle, VarianceReducedOracle
 from .problem import LearningProblem, RowProblem
 

@@ -10,7 +10,7 @@ from itertools import islice
 from ..core.arguments import Array, finite_number, require_instance
 from ..core.oracle import Oracle
 from ..methods.steps import SAPD
-from ..simulation import iterate
+from ..simulation.stepping import iterate
 from .axes import along_axes
 from .problem import RowProblem
 from .sapd_plus import SAPDPlus

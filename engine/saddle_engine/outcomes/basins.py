@@ -13,7 +13,8 @@ from ..core.work import Progress, Work
 from ..games.formula.equilibria import Equilibrium
 from ..games.formula.game import USUAL_VIEW, FormulaGame
 from ..games.formula.roots import View, scale
-from ..simulation import keeps_runs_apart, paths_from, require_one_method
+from ..simulation.simulate import require_one_method
+from ..simulation.stepping import keeps_runs_apart, paths_from
 from .verdicts import ARRIVED, verdicts
 
 MOST_SIZE, MOST_STEPS = 1024, 100_000

@@ -6,7 +6,8 @@ from ..core.arguments import Array, require_instance
 from ..core.status import Status, overflowed, ran_away
 from ..games.formula.game import FormulaGame
 from ..games.formula.roots import newton_step, scale
-from ..simulation import Run, simulate
+from ..simulation.run import Run
+from ..simulation.simulate import simulate
 
 ARRIVED = 1e-3
 """A run this near to an equilibrium has converged."""

@@ -12,7 +12,7 @@ from ..core.work import Progress, Work
 from ..exact.linearity import is_linear, pieces
 from ..exact.propagation import mark_overflow
 from ..games.linear import LinearProblem
-from ..simulation import ensemble, keeps_runs_apart, squared_distance
+from ..simulation.stepping import ensemble, keeps_runs_apart, squared_distance
 from .law import Law
 from .measures import Question, TailRisk
 from .moments import distance_law, varying_law
