@@ -250,3 +250,11 @@ def test_a_schedule_follows_its_method_to_the_race_and_a_design_clears_it():
 def test_a_bad_value_is_refused_by_name(query):
     (notice,) = Visitor(f"schedule=decay&{query}").page["notices"]
     assert query.partition("=")[0] in notice
+
+
+def test_the_close_up_follows_two_timescales_and_proximal_point_takes_no_trial():
+    frame = frame_of(methods="proximal", timescale=3, stepsize=1e-3, noise=0, paused=1, at_step=1, flow=1)
+    (flow,), (move,) = drawn(frame, "step", "flow"), drawn(frame, "step", "move")
+    np.testing.assert_allclose(np.array(flow)[:, -1], np.array(move)[:, 1], atol=2e-5)
+    assert frame.plots["step"]["names"]["data"]["text"] == ["z", "z⁺"]
+    assert frame.readouts["step"][1].startswith("At z⁺, ")

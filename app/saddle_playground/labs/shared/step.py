@@ -125,7 +125,7 @@ def close_up(step: Step, *, with_flow: bool) -> Picture:
         np.vstack([before, after, *(end for arrow in arrows + step.remainders() for end in arrow)]),
         room=1.55,
     )
-    trials = [tail for tail, _ in arrows if (tail != before).any()]
+    trials = [tail for tail, _ in arrows if (tail != before).any() and (tail != after).any()]
     named = [
         (step.style, before, "z"),
         (step.style, after, "z⁺"),
@@ -172,6 +172,7 @@ def readout(step: Step) -> list[str]:
         words.append("Φ is L without the curvature, which the prox applies.")
     for each in anatomy.evaluations:
         where = "z" if (each.point == anatomy.before).all() else f"the trial point {_pair(each.point)}"
+        where = "z⁺" if where != "z" and (each.point == anatomy.after).all() else where
         of, (in_x, in_y) = "Φ" if each.of_phi else "L", each.F
         found = f"F = (∂{of}/∂x, −∂{of}/∂y) = {_pair(each.F)}"
         if np.isnan(each.F).any():
