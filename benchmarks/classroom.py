@@ -10,7 +10,7 @@ import random
 import sys
 import tempfile
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -107,7 +107,7 @@ async def sweeps(student, started):
     started()
     while True:
         await student.ask(verb="edit", edits={"stepsize": f"{random.uniform(0.03, 0.7):.3g}"}, swept=True)
-        await asyncio.sleep(1 / 60)
+        await asyncio.sleep(max(student.rest, 1 / 60))
 
 
 async def keeps_working(student, started, name, low, high):
@@ -245,7 +245,8 @@ async def far():
 
     async def relay(reader, writer):
         answers, onward = await asyncio.open_connection("127.0.0.1", urlsplit(server.url).port)
-        await asyncio.gather(carry(reader, onward), carry(answers, writer), return_exceptions=True)
+        with suppress(asyncio.CancelledError):  # the benchmark is over
+            await asyncio.gather(carry(reader, onward), carry(answers, writer), return_exceptions=True)
 
     proxy = await asyncio.start_server(relay, "127.0.0.1", 0)
     url = f"http://localhost:{proxy.sockets[0].getsockname()[1]}/"

@@ -79,7 +79,7 @@ class Student:
             if "values" in reply:
                 lab = reply["lab"]
                 self.state = {"lab": lab, "values": reply["values"], "showing": [lab, "light"]}
-            self.working = bool(reply.get("progress"))
+            self.working, self.rest = bool(reply.get("progress")), reply.get("rest", 0)
             return reply
 
     async def finish(self):

@@ -173,6 +173,17 @@ async def test_the_processes_end_with_a_server_that_is_killed(start):
     await until(lambda: not any(map(command_of, children)))
 
 
+@in_a_loop
+async def test_sweeps_are_told_to_rest_for_longer_the_more_there_are(crew):
+    page = await Page(Guest(crew, LABS)).open(PLAIN)
+    await page.ask("edit", edits={"stepsize": "0.2"}, swept=True)
+    assert page.shown["rest"] == 0
+    for _ in range(10**5):
+        crew.rest()
+    await page.ask("edit", edits={"stepsize": "0.3"}, swept=True)
+    assert page.shown["rest"] > 1000
+
+
 def test_a_lane_serves_whoever_has_had_least():
     class Someone:
         pass

@@ -38,6 +38,7 @@ export class Conversation {
   unanswered = new Map()
   count = 0
   filesOwed = 0
+  restsUntil = 0
 
   constructor({send, context, onReply, onChange}) {
     Object.assign(this, {send, context, onReply, onChange})
@@ -57,7 +58,7 @@ export class Conversation {
   }
 
   request(request) {
-    if (request.edits?.[SWEPT] && this.flying.length) return
+    if (request.edits?.[SWEPT] && (this.flying.length || performance.now() < this.restsUntil)) return
     const last = this.queue.at(-1)
     if (last?.verb === "edit" && request.verb === "edit") Object.assign(last.edits, request.edits)
     else if (last?.verb === "point" && request.verb === "point") Object.assign(last, request)
@@ -134,6 +135,7 @@ export class Conversation {
     const request = this.unanswered.get(reply.id) // none for a later frame
     if (reply.preparing) request.preparing = true
     else this.unanswered.delete(reply.id)
+    if (reply.rest) this.restsUntil = performance.now() + 1000 * reply.rest
     if (reply.needs) return this.supply(reply.needs, request)
     if (request?.resolve) return request.resolve(reply.aside)
     // Even an outdated frame is drawn: Python leaves out of later ones whatever it has sent already.

@@ -22,6 +22,8 @@ SPARES = 2
 """Processes beyond one for each core, for when others are held up."""
 QUICK_SECONDS = 0.06
 """A visitor whose first frames cost more waits among the long work."""
+SWEPT_FRAMES = 20
+"""A second for each core, shared by all the sweeps, which would otherwise take all that there is."""
 IDLE_SECONDS = 10
 CRASHED = (
     "the process that was working on it has ended, perhaps for lack of memory. A new one takes its place"
@@ -36,7 +38,7 @@ class Crew:
         self._sources, self._cores, self._lock = sources, cores, threading.RLock()
         self._present: dict[Process, set[Guest]] = {}
         self._departures: dict[Process, int] = {}
-        self._closed = False
+        self._closed, self._next_sweep = False, 0.0
         self._staff(1)
 
     def place(self, guest: "Guest", *, may_move: bool) -> Process:
@@ -59,6 +61,12 @@ class Crew:
             if all(each.ready and any(each.hindrance(guest)) for each in self._present):
                 self._staff(min(len(self._present) + 1, self._cores + SPARES))
             return best
+
+    def rest(self) -> float:
+        """The seconds for which a sweep is to wait before its next move."""
+        now = time.monotonic()
+        self._next_sweep = max(now, self._next_sweep + 1 / (SWEPT_FRAMES * self._cores))
+        return self._next_sweep - now
 
     def release(self, guest: "Guest") -> None:
         with self._lock:
@@ -126,7 +134,8 @@ class Guest(Worker):
         for _ in range(2):
             home = self._crew.place(self, may_move=moves and not self._has_files)
             try:
-                return await _received((home.long if can_wait else home.quick).submit(self, step))
+                reply = await _received((home.long if can_wait else home.quick).submit(self, step))
+                return reply | {"rest": self._crew.rest()} if reply and "swept" in request else reply
             except Ended:
                 _log.warning("A worker process has ended, and is replaced.")
         return {"id": request["id"], "failure": CRASHED}
