@@ -251,9 +251,10 @@ async def far():
     proxy = await asyncio.start_server(relay, "127.0.0.1", 0)
     url = f"http://localhost:{proxy.sockets[0].getsockname()[1]}/"
     with serving("--public-url", url) as server:
-        drag = await measure(url, "Coupling", moves=4)
-    report("a drag at a 200 ms round trip", drag["drag_fps"], 15, "frames a second", within=np.inf)
-    print(f"  (target >= 15: {'met' if drag['drag_fps'] >= 15 else 'MISSED'})")
+        near, drag = [await measure(each, "Coupling", moves=4) for each in (server.url, url)]
+    print(f"a drag with no delay: {near['drag_fps']} frames a second")
+    verdict = "met" if drag["drag_fps"] >= 15 else "MISSED"
+    print(f"a drag at a 200 ms round trip: {drag['drag_fps']} frames a second (target >= 15: {verdict})")
     report("its last frame, against a single move's", drag["drag_lag"], drag["p50"], "ms", within=1.5)
 
 

@@ -39,6 +39,10 @@ class Line:
 def test_a_drag_does_not_wait_for_its_replies_and_other_moves_keep_their_order(server, new_window, visit):
     race = new_window()
     line = Line(race)
+    # By the page's clock, the server is far away.
+    race.page.add_init_script(
+        "{const now = performance.now.bind(performance); performance.now = () => 1000 * now()}"
+    )
     slider = race.go(server.url).page.get_by_role("slider", name="Coupling", exact=True)
     line.hold()
     for count in range(1, 9):

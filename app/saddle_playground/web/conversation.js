@@ -2,7 +2,7 @@
 // Only a drag may have several on their way, so that a slow network delays it without making it jerky.
 import {partsOf} from "playground/files.js"
 
-const SPACING_MS = 45
+const SPACING_MS = 40
 const MOST_IN_FLIGHT = 8
 
 // Marks the edits of a sweep. Nobody made them, so they need not be kept, and Python may take its time.
@@ -39,6 +39,8 @@ export class Conversation {
   count = 0
   filesOwed = 0
   restsUntil = 0
+  sentAt = new WeakMap()
+  roundTrips = []
 
   constructor({send, context, onReply, onChange}) {
     Object.assign(this, {send, context, onReply, onChange})
@@ -94,7 +96,7 @@ export class Conversation {
     clearTimeout(this.timer)
     const wait = this.waitBefore(this.queue[0])
     if (wait <= 0) {
-      this.sentAt = performance.now()
+      this.sentAt.set(this.queue[0], performance.now())
       this.flying.push(this.queue.shift())
       this.transmit(this.flying.at(-1), this.flying.length > 1)
     } else if (wait < Infinity) this.timer = setTimeout(() => this.advance(), wait)
@@ -105,8 +107,10 @@ export class Conversation {
     if (!next) return Infinity
     const joins = request => carriesOn(request, next) && !request.outdated && !request.preparing
     if (!this.flying.length) return 0
-    if (this.filesOwed || this.flying.length >= MOST_IN_FLIGHT || !this.flying.every(joins)) return Infinity
-    return this.sentAt + SPACING_MS - performance.now()
+    // As many as the line holds. More would only queue up, here or there.
+    const room = Math.min(Math.floor(Math.min(...this.roundTrips) / SPACING_MS), MOST_IN_FLIGHT)
+    if (this.filesOwed || this.flying.length >= room || !this.flying.every(joins)) return Infinity
+    return this.sentAt.get(this.flying.at(-1)) + SPACING_MS - performance.now()
   }
 
   // A move is over, and with it any of its drag that Python has passed over.
@@ -130,8 +134,22 @@ export class Conversation {
     if (request.resolve || this.flying.includes(request)) this.transmit(request)
   }
 
+  // A frame that others follow waits for any that are here already, so that a slow device draws only the newest.
   receive(text) {
-    const reply = decode(text)
+    let reply = decode(text)
+    const request = this.unanswered.get(reply.id)
+    if (this.sentAt.has(request)) this.roundTrips = [performance.now() - this.sentAt.get(request), ...this.roundTrips.slice(0, 30)]
+    const held = this.held
+    this.held = null
+    if (held && reply.values && !reply.page) {
+      reply = {...held, ...reply, shared: {...held.shared, ...reply.shared}, patches: [...held.patches, ...reply.patches]}
+    } else if (held) this.take(held)
+    if (!reply.values || !this.flying.slice(0, -1).includes(request)) return this.take(reply)
+    this.held = reply
+    setTimeout(() => this.held === reply && ((this.held = null), this.take(reply)))
+  }
+
+  take(reply) {
     const request = this.unanswered.get(reply.id) // none for a later frame
     if (reply.preparing) request.preparing = true
     else this.unanswered.delete(reply.id)
