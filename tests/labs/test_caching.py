@@ -8,7 +8,7 @@ import pytest
 
 import saddle_engine as se
 from saddle_playground.framework import caching
-from saddle_playground.framework.caching import cached, remembered
+from saddle_playground.framework.caching import remembered
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +19,20 @@ def room_for_three_megabytes(monkeypatch):
 @dataclass(eq=False)
 class Holder:
     content: object
+
+
+def cached(most):
+    """`remembered`, for a plain function."""
+
+    def decorate(function):
+        @remembered(most)
+        def work(*arguments):
+            yield se.Progress()
+            return function(*arguments)
+
+        return lambda *arguments: se.finish(work(*arguments))
+
+    return decorate
 
 
 def megabytes(count):

@@ -65,22 +65,6 @@ class _Cache:
         self.size -= self.entries.popitem(last=False)[1].size
 
 
-def cached(most: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """In place of `lru_cache`, for results that may be large. They must not grow once they are returned."""
-
-    def decorate(function: Callable[P, R]) -> Callable[P, R]:
-        cache = _Cache(most)
-
-        @wraps(function)
-        def recall(*arguments: P.args, **keywords: P.kwargs) -> R:
-            found = cache.find(key := (arguments, tuple(keywords.items())))
-            return found.result if found else cache.keep(key, function(*arguments, **keywords))
-
-        return recall
-
-    return decorate
-
-
 def remembered(most: int) -> Callable[[Callable[P, Generator[Y, Any, R]]], Callable[P, Generator[Y, Any, R]]]:
     """For a generator that yields progress and returns a result: `result = yield from work(...)`.
 
