@@ -2,12 +2,15 @@
 
 import math
 import multiprocessing
+import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from weakref import WeakKeyDictionary
 
 from saddle_playground.hosts.wire import Reply
@@ -104,7 +107,8 @@ class Process:
         )  # on every system: forking a server's threads is unsafe
         self._door, its_end = context.Pipe()
         self._pool = ProcessPoolExecutor(1, context, in_process.start, (its_end, sources))
-        self._started = self._pool.submit(int)
+        with _without_main_script():
+            self._started = self._pool.submit(int)
         its_end.close()
         self.quick, self.long = Lane(self._by_the_door, memory=0.3), Lane(self._by_the_pool, memory=30)
         self._ended = False
@@ -144,3 +148,13 @@ class Process:
         except RuntimeError:  # it is broken, or shut down
             self._ended = True
             raise Ended from None
+
+
+@contextmanager
+def _without_main_script() -> Iterator[None]:
+    """A spawned process would run it again, and so load Panel, or even start a second server."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main

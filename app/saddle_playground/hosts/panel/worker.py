@@ -33,8 +33,7 @@ _long_work = ThreadPoolExecutor(2, thread_name_prefix="long work")
 def use_processes(methods: Sequence[type[se.Method]] = ()) -> Crew:
     """From now on, for pages with these methods, which are all those of some `--methods` files.
 
-    Only for the project's own entry points: a new process imports the main script again, and cannot import
-    a method from a notebook's cell at all.
+    A process cannot be given any other method, such as one from a notebook's cell.
     """
     share_the_processor()
     files = {kind.__module__: Path(inspect.getfile(kind)) for kind in methods}.values()
