@@ -16,7 +16,11 @@ export const swatch = ({label, colour, glyph}) =>
 
 // Writing only what changed spares the browser a layout during a drag.
 export function put(element, property, value) {
-  if (element[property] !== value) element[property] = value
+  if (element[property] === value) return
+  // A new text node would have every :has() rule above it tried again.
+  const text = property === "textContent" && value && element.childNodes.length === 1 && element.firstChild
+  if (text instanceof Text) text.data = value
+  else element[property] = value
 }
 
 export function whenChanged(render) {

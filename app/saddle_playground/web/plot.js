@@ -1,4 +1,5 @@
 // One Bokeh figure, filled by name from Python's patches, and cut short during playback.
+import {quicken} from "playground/bokeh.js"
 import {button, h, put, whenChanged} from "playground/dom.js"
 import {term} from "playground/help.js"
 import {listenToPointer} from "playground/pointer.js"
@@ -72,7 +73,8 @@ export class Plot {
     const named = [...this.view.model.references()].filter(model => model.name)
     this.models = new Map(named.map(model => [model.name, model]))
     this.followFontSize()
-    if (this.box.contains(this.target)) this.liftGlyphs()
+    if (this.box.contains(this.target)) quicken(this.view)
+    this.view.repainted.connect(() => this.placeHandle?.())
     this.paint()
   }
 
@@ -90,17 +92,6 @@ export class Plot {
     }
     follow()
     new ResizeObserver(follow).observe(this.target)
-  }
-
-  // On Bokeh's overlay canvas, new data is drawn without the axes. That canvas has no clip, so CSS gives it one.
-  liftGlyphs() {
-    const {model, frame, canvas_view: canvases, repainted} = this.view
-    for (const renderer of model.renderers) if (renderer.glyph?.type !== "Image") renderer.level = "overlay"
-    repainted.connect(() => {
-      const {left, top, right, bottom} = frame.bbox
-      put(canvases.overlays.el.style, "clipPath", `polygon(${left}px ${top}px, ${right}px ${top}px, ${right}px ${bottom}px, ${left}px ${bottom}px)`)
-      this.placeHandle?.()
-    })
   }
 
   paint() {
