@@ -51,7 +51,7 @@ def test_basins_a_picked_equilibrium_and_a_step(games):
     with games.choose("Plot to save", "Paths").page.expect_download() as download:
         games.button("Save SVG").click()
     svg = download.value.path().read_text("utf-8")
-    assert "<image" in svg and "Ends at (1, 0)" in svg
+    assert "<image" in svg and "Ends at (1, 0)" in svg and "(x² - 1)²/4 - y²/2" in svg
 
 
 def test_editing_pasting_and_dragging_a_matrix_game(games):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from saddle_playground.framework import links
-from saddle_playground.framework.fields import Choice, Number
+from saddle_playground.framework.fields import Choice, Choices, Number
 from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Lab
 from saddle_playground.framework.own_methods import mistake
@@ -62,8 +62,10 @@ def _parameters(lab: Lab[State, object], state: State) -> list[str]:
         ):
             if isinstance(each, Number) and value is not None:
                 listed.append(f"{each.symbol or each.label.lower()} = {each.display(value, state)['text']}")
-            elif type(each) is Choice:
+            elif isinstance(each, Choice) and not isinstance(each, Choices):
                 listed.append(f"{each.label}: {each.options[value]}")
+            elif each.describe()["kind"] in ("Formula", "Letters"):
+                listed.append(f"{each.label}: {each.text(value)}")
     return listed
 
 

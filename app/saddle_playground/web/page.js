@@ -194,9 +194,7 @@ export class Page {
   }
 
   startSweep(name, from, to) {
-    this.sweep.run(this.screen.controls.get(name).field, from, to, edits => {
-      if (!this.conversation.inFlight) this.conversation.request({verb: "edit", edits})
-    })
+    this.sweep.run(this.screen.controls.get(name).field, from, to, edits => this.conversation.request({verb: "edit", edits}))
   }
 
   build({page: layout, figures, lab, theme}) {

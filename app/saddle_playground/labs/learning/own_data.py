@@ -56,16 +56,17 @@ class Reading:
         return ""
 
 
-_readings: WeakKeyDictionary[File, dict[tuple[str, str], Reading]] = WeakKeyDictionary()
+_readings: WeakKeyDictionary[File, tuple[tuple[str, str], Reading]] = WeakKeyDictionary()
+"""The latest alone, as a reading takes four times the file's own size."""
 
 
 def reading(state: LearningState) -> Reading:
     assert state.file
-    known, way = _readings.setdefault(state.file, {}), (state.header, state.decimal)
-    if way not in known:
-        content = state.file.content
-        known[way] = Reading(read_sheet(content, header=HEADERS[way[0]], decimal=DECIMALS[way[1]]))
-    return known[way]
+    known, way = _readings.get(state.file), (state.header, state.decimal)
+    if known is None or known[0] != way:
+        sheet = read_sheet(state.file.content, header=HEADERS[way[0]], decimal=DECIMALS[way[1]])
+        known = _readings[state.file] = way, Reading(sheet)
+    return known[1]
 
 
 def rows_of(state: LearningState) -> Labelled:
