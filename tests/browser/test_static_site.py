@@ -102,8 +102,7 @@ def test_the_first_picture_shows_before_python_and_moves_made_meanwhile_count(ho
     expect(race.page.locator("canvas").first).to_be_visible()
     expect(race.page.get_by_role("status")).to_contain_text("Loading Python")
     race.page.get_by_role("slider", name="Coupling").fill("2")
-    while not held:
-        race.page.wait_for_timeout(50)
+    race.until(lambda: held)
     held[0].continue_()
     race.settle()
     assert [race.box(label).input_value() for label in ("Coupling", "Noise")] == ["2", "0.5"]

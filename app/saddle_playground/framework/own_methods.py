@@ -30,15 +30,18 @@ _loaded = itertools.count()  # two files may have one name
 
 
 def load_methods(paths: Iterable[Path]) -> list[type[se.Method]]:
+    return methods_of((path, _read(path)) for path in paths)
+
+
+def methods_of(sources: Iterable[tuple[Path, bytes]]) -> list[type[se.Method]]:
     """The files' methods, each tried out once, so that a mistake is reported now and with its line."""
-    kinds = [kind for path in paths for kind in _methods_in(path)]
+    kinds = [kind for path, source in sources for kind in _methods_in(path, source)]
     for kind in kinds:
         try_out(kind)
     return kinds
 
 
-def _methods_in(path: Path) -> list[type[se.Method]]:
-    source = _read(path)
+def _methods_in(path: Path, source: bytes) -> list[type[se.Method]]:
     sys.path.append(str(path.resolve().parent))  # so that it can import its neighbours, as a script can
     module = types.ModuleType(f"{MODULE_PREFIX}{next(_loaded)}.{path.stem}")
     module.__file__ = str(path.resolve())

@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 import saddle_engine as se
-from saddle_playground.framework.own_methods import load_methods
+from saddle_playground.framework.own_methods import methods_of
 from saddle_playground.hosts.protocol import Request
 from saddle_playground.hosts.visit import Visit
 from saddle_playground.hosts.wire import Reply
@@ -67,7 +67,7 @@ def start(door: Connection, sources: Sequence[tuple[Path, bytes]]) -> None:
     # How long a quick step waits to be noticed. Windows would round anything less to a busy wait.
     sys.setswitchinterval(0.001)
     threadpool_limits(1)
-    _methods.extend(load_methods(_as_it_was(*each) for each in sources))
+    _methods.extend(methods_of(sources))  # as the server read them, so that an edit cannot make two disagree
     Visit(_catalogue(tuple(LABS)), lambda lab, name: "").begin({"id": 0, "verb": "link", "query": ""})
     threading.Thread(target=_keep_door, args=[door], daemon=True).start()
 
@@ -98,9 +98,3 @@ def _stand_still(*signalled: object) -> None:
 @cache
 def _catalogue(labs: tuple[str, ...]) -> Catalogue:
     return Catalogue(labs, _methods)
-
-
-def _as_it_was(path: Path, source: bytes) -> Any:
-    """A file as the server read it, so that editing it during a class cannot make the processes disagree."""
-    fixed = {"is_file": lambda self: True, "read_bytes": lambda self: source}
-    return type("Snapshot", (type(path),), fixed)(path)

@@ -102,9 +102,7 @@ class Process:
     """A pool of one, as long work is a generator, whose every step must go to the process that holds it."""
 
     def __init__(self, sources: Sequence[tuple[Path, bytes]]) -> None:
-        context = multiprocessing.get_context(
-            "spawn"
-        )  # on every system: forking a server's threads is unsafe
+        context = multiprocessing.get_context("spawn")  # forking a server's threads is unsafe
         self._door, its_end = context.Pipe()
         self._pool = ProcessPoolExecutor(1, context, in_process.start, (its_end, sources))
         with _without_main_script():
