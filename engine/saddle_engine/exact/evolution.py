@@ -10,6 +10,7 @@ from ..core.arguments import Array
 from ..core.method import Method
 from ..core.noise import Draw
 from ..games.linear import Piece
+from .powers import finite
 from .varying import Stretch, stretches
 
 MOST_KEPT_ENTRIES = 2**20
@@ -21,9 +22,7 @@ class _Scan:
     def __init__(self, A: Array) -> None:
         self.levels = [A]
         while len(A) > 1:
-            A = A[1::2] @ A[:-1:2]
-            if not np.isfinite(np.vdot(A, A)):
-                A = np.nan_to_num(A)  # an overflowed product must still take 0 to 0
+            A = finite(A[1::2] @ A[:-1:2])
             self.levels.append(A)
 
     def vectors(self, first: Array, added: Array) -> Array:
