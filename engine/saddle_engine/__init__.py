@@ -10,19 +10,20 @@ from .core.status import Status
 from .core.work import Job, Progress, Work, finish, last_of, titled
 from .exact.analysis import Analysis, analyze
 from .exact.linearity import Behaviour, NotExact, behaviour
+from .exact.proof import family_of
 from .games.linear import LinearProblem
 from .games.quadratic import QuadraticGame
 from .methods.steps import GDA, METHODS, SAPD, AlternatingGDA, Extragradient, OptimisticGDA, ProximalPoint
 from .methods.wrappers import Averaged, Decaying, Staged, TwoTimescales, Wrapper, without_average
 from .simulation.run import Run
-from .simulation.simulate import simulate
+from .simulation.simulate import RunProgress, simulate, simulating, simulating_iterate
 from .simulation.stepping import iterate, sits_out
 from .tuning.sweeps import Sweep, fastest, sweep
 
 if TYPE_CHECKING:
     from . import descent, learning
     from .descent import projective_descent
-    from .dissection import Anatomy, dissect, flow
+    from .dissection import Anatomy, dissect, dissecting, flow
     from .games.formula.equilibria import Equilibrium, Kind
     from .games.formula.formula import Formula
     from .games.formula.game import FormulaGame
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
         Frontier,
         OutOfReach,
         design,
+        designing,
         fastest_design,
         frontier,
         rounded_up,
@@ -63,12 +65,13 @@ _LATER = {
     "games.matrix": "MatrixGame",
     "outcomes.basins": "Basins BasinsProgress basins",
     "outcomes.verdicts": "verdict",
-    "dissection": "Anatomy dissect flow",
+    "dissection": "Anatomy dissect dissecting flow",
     "risk.design": "Candidate Tradeoff least_risk planned_risk_frontier risk_frontier weigh_tradeoff",
     "risk.ensembles": "Ensemble affordable_law affordable_runs risk_over_time simulate_ensemble",
     "risk.measures": "MeasuredRisk Question TailRisk measured_risk tail_risk",
     "tuning.certificate": "Certificate best_certified_rate certified_sapd certify",
-    "tuning.design": "NEVER_CONVERGES Frontier OutOfReach design fastest_design frontier rounded_up",
+    "tuning.design": "NEVER_CONVERGES Frontier OutOfReach design designing fastest_design frontier "
+    "rounded_up",
     "tuning.landscape": "Landscape",
     "tuning.planning": "ParameterMap Plan Setting Window plan_for",
 }
@@ -98,6 +101,7 @@ __all__ = [
     "ProximalPoint",
     "QuadraticGame",
     "Run",
+    "RunProgress",
     "Staged",
     "Status",
     "Sweep",
@@ -107,12 +111,15 @@ __all__ = [
     "Wrapper",
     "analyze",
     "behaviour",
+    "family_of",
     "fastest",
     "finish",
     "iterate",
     "last_of",
     "parameter",
     "simulate",
+    "simulating",
+    "simulating_iterate",
     "sits_out",
     "sweep",
     "titled",

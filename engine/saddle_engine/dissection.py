@@ -1,6 +1,6 @@
 """One step taken apart, from the calls that a method makes of its oracle. So any method has an anatomy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from .core.arguments import Array, finite_array, finite_number, whole_number
 from .core.method import Method
 from .core.noise import sampler
 from .core.oracle import Noise, Oracle, Problem
+from .core.work import Progress, Work, finish, in_slices
 from .exact.trees import leaves
 from .methods.wrappers import without_average
 
@@ -96,14 +97,28 @@ def dissect(
 
     An average takes no step of its own, so for one it is the step of the iterate that is averaged.
     """
-    method = without_average(method)
+    return finish(dissecting(problem, method, start=start, step=step, noise=noise, seed=seed))
+
+
+def dissecting(
+    problem: Problem, method: Method, *, start: ArrayLike, step: int, noise: float = 0.0, seed: int = 0
+) -> Work[Anatomy]:
+    """`dissect`, as work that can be paused or dropped."""
+    method, step = without_average(method), whole_number("step", step, minimum=1)
     draw, noise = sampler(whole_number("seed", seed), method), finite_number("noise", noise, minimum=0)
-    oracle = _Recorder(problem, (lambda size: noise * draw((size,))) if noise else None)
-    state: Any = (*np.split(finite_array("start", start), problem.sizes[:1]), None)
+    plain = Oracle(problem, (lambda size: noise * draw((size,))) if noise else None)
+
+    def states(state: Any) -> Iterator[tuple[int, Any]]:
+        yield 0, state
+        for taken in range(1, step):
+            yield taken, (state := method.step(plain, *state))
+
+    first = (*np.split(finite_array("start", start), problem.sizes[:1]), None)
+    _, state = yield from in_slices(states(first), lambda now: Progress("Finding the step", now[0] / step))
+    oracle = _Recorder(problem, plain.noise)
+    oracle.gradients, oracle.calls = plain.gradients, []
     with np.errstate(all="ignore"):
-        for _ in range(whole_number("step", step, minimum=1) - 1):
-            state = method.step(oracle, *state)
-        before, remembers, oracle.calls = np.append(*state[:2]), any(map(np.ndim, leaves(state[2]))), []
+        before, remembers = np.append(*state[:2]), any(map(np.ndim, leaves(state[2])))
         after = np.append(*method.step(oracle, *state)[:2])
     stepsizes = np.repeat(method.stepsizes_at(step - 1), problem.sizes)
     return Anatomy(before, after, tuple(oracle.calls), stepsizes, remembers)

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -5,7 +6,9 @@ import pytest
 
 import saddle_engine as se
 from references import REFERENCE, game_of, method_of
+from saddle_engine.core import work
 from saddle_engine.core.noise import stream
+from saddle_engine.exact import propagation, spread
 
 every_method = pytest.mark.parametrize("kind", se.METHODS)
 GAME = se.QuadraticGame(1, 0.25)
@@ -92,3 +95,78 @@ def test_a_large_ensemble_keeps_distances_alone():
     run = se.simulate(se.QuadraticGame(np.eye(30), 1), se.SAPD(stepsize=0.1), steps=400, runs=200)
     assert run.path is None
     assert run.distance.shape == (200, 401)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Saturating(se.Method):
+    stepsize: float
+
+    def step(self, oracle, x, y, memory):
+        down, up = np.tanh(oracle.grad_x(x, y)), np.tanh(oracle.grad_y(x, y))
+        return x - self.stepsize * down, y + self.stepsize * up, None
+
+
+SCALAR = se.QuadraticGame(1, 0.2)
+DENSE = se.QuadraticGame([[1, 0.5], [0.2, -1], [0.3, 0]], 0.1, P=[[1, 0.2], [0.2, 0.3]])
+
+
+@pytest.mark.parametrize("game", [SCALAR, DENSE, se.MatrixGame([[1, -1], [-2, 1]])])
+@pytest.mark.parametrize("runs", [1, 3])
+def test_a_stepped_run_reports_its_beginning_as_it_goes(game, runs, monkeypatch):
+    options = {"steps": 40, "noise": 0.3, "seed": 5, "runs": runs}
+    whole, errors = se.simulate(game, Saturating(stepsize=0.1), **options), np.geterr()
+    monkeypatch.setattr(work, "SLICE_SECONDS", -1)
+    lengths = []
+    for report in (job := se.Job(se.simulating(game, Saturating(stepsize=0.1), **options))):
+        assert np.geterr() == errors
+        lengths.append((part := report.so_far()).steps)
+        np.testing.assert_array_equal(part.path, whole.path[:, : part.steps + 1])
+    assert len(set(lengths)) > 30
+    np.testing.assert_array_equal(job.result.distance, whole.distance)
+
+
+def test_a_nonlinear_run_on_numbers_is_the_loop():
+    method, z = Saturating(stepsize=0.1), np.array([2.0, 1.5])
+    run = se.simulate(SCALAR, method, start=z, steps=700, noise=0.3, seed=2)
+    for error in 0.3 * stream(2, method).standard_normal((700, 2)):
+        z = z + 0.1 * np.tanh(np.array([[0.2, 1], [1, -0.2]]) @ z + error) * [-1, 1]
+    np.testing.assert_allclose(run.path[0, -1], z, rtol=1e-9)
+
+
+@pytest.mark.parametrize("kind", se.METHODS)
+@pytest.mark.parametrize("game", [DENSE, se.QuadraticGame([[1, 0.5, 0], [0.2, -1, 2]], (0, 0.3))])
+@pytest.mark.parametrize("steps", [1, 2, 23])
+def test_leaps_and_spans_give_the_moments_of_the_listed_responses(kind, game, steps, monkeypatch):
+    for module in (propagation, spread):
+        monkeypatch.setattr(module, "MOST_LISTED_ENTRIES", 0)
+    method, size = kind.at_defaults(), sum(game.sizes)
+    units = iter(
+        np.eye(1 + 2 * size * steps)[1:]
+    )  # the first column follows the start, and each other a draw
+    oracle = se.Oracle(game, lambda count: 0.4 * np.array(list(islice(units, count))))
+    start = np.outer(np.ones(size), np.eye(1 + 2 * size * steps)[0])
+    states = islice(se.iterate(oracle, method, *np.split(start, game.sizes[:1])), steps + 1)
+    responses = np.array([game.offset(np.vstack(state)) for state in states])
+
+    run = se.simulate(game, method, steps=steps, noise=0.4)
+    np.testing.assert_allclose(run.expected_distance, np.linalg.norm(responses, axis=(1, 2)), rtol=1e-10)
+    mean, gains = np.split(np.vstack(responses[-run.window :]), [1], axis=1)
+    variance = 2 * np.square(gains @ gains.T).sum() + 4 * np.square(mean.T @ gains).sum()
+    assert sum(each.window_variance(run.window, 1) for each in run._systems) == pytest.approx(variance, 1e-10)
+
+
+@pytest.mark.parametrize("game", [SCALAR, DENSE])
+@pytest.mark.parametrize(
+    "inner", [se.Decaying(se.SAPD(stepsize=0.2)), se.GDA(stepsize=0.1), Saturating(stepsize=0.1)]
+)
+def test_the_iterate_of_an_average_is_the_run_without_it(game, inner):
+    options = {"steps": 60, "noise": 0.3, "seed": 4, "runs": 2, "distribution": "sign"}
+    found = se.finish(se.simulating_iterate(se.simulate(game, se.Averaged(inner), **options)))
+    alone = se.simulate(game, inner, **options)
+    np.testing.assert_allclose(found.path, alone.path, atol=1e-12)
+    np.testing.assert_allclose(found.expected_distance, alone.expected_distance, rtol=1e-12)
+
+
+def test_a_run_records_its_seed_and_distribution():
+    columns = se.simulate(SCALAR, se.GDA(stepsize=0.1), steps=3, seed=7, distribution="heavy").columns()
+    assert (set(columns["seed"]), set(columns["distribution"])) == ({7}, {"heavy"})

@@ -24,7 +24,7 @@ def race(registry: Registry, state: Any, texts: Mapping[str, str]) -> list[Exact
     for key in state.methods:
         method = schedules.over_time(state, _tuned(game, registry.method(key, state), state))
         run = se.simulate(game, method, start=start, steps=state.steps, noise=state.noise, seed=state.seed)
-        results.append(ExactRun(registry.styles[key], method, se.analyze(game, method), run, None))
+        results.append(ExactRun(registry.styles[key], method, se.analyze(game, method), run))
     return results
 
 

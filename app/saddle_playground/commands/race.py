@@ -15,7 +15,7 @@ from saddle_playground.framework.state import State
 from saddle_playground.labs.race.exports import as_json
 from saddle_playground.labs.race.lab import build
 from saddle_playground.labs.race.presets import PRESETS
-from saddle_playground.labs.race.results import race
+from saddle_playground.labs.race.racing import race
 from saddle_playground.labs.race.state import RaceState
 from saddle_playground.labs.race.table import table
 from saddle_playground.labs.shared.matrix_state import GAME_CONTROLS, MatrixState

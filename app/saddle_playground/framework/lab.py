@@ -65,6 +65,12 @@ class Plot(Generic[S]):
     on_hover: Callable[[S, float, float], str] | None = None
 
 
+def in_view(plots: Mapping[str, Plot[S]], state: S) -> list[str]:
+    """The plots that the page shows. A frame need not fill the others."""
+    shown = [name for name, plot in plots.items() if name not in state.hide and plot.shown(state)]
+    return [state.focus] if state.focus in shown else shown
+
+
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
     values: Values = field(default_factory=dict)

@@ -12,9 +12,11 @@ T = TypeVar("T")
 FIRST_FRAME_SECONDS, LATER_FRAME_SECONDS = 0.04, 0.1
 
 
-def paced(work: Generator[P, None, T], frame_for: Callable[[P], F]) -> Generator[F, None, T]:
+def paced(
+    work: Generator[P, None, T], frame_for: Callable[[P], F], patience: float = FIRST_FRAME_SECONDS
+) -> Generator[F, None, T]:
     """`result = yield from paced(...)`. Work that is over in a moment shows no progress at all."""
-    due = time.perf_counter() + FIRST_FRAME_SECONDS
+    due = time.perf_counter() + patience
     for progress in (job := se.Job(work)):
         if time.perf_counter() > due:
             yield frame_for(progress)

@@ -3,12 +3,17 @@
 Whoever drives it can show the reports, pause, or drop it. Within other work it is `result = yield from work`.
 """
 
+import time
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+import numpy as np
+
 PAUSE_SECONDS = 0.05
 """Work should report about this often."""
+SLICE_SECONDS = 0.003
+"""Work that a drag waits for reports this often."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,19 @@ def titled(text: str, work: Work[T]) -> Work[T]:
     for progress in (job := Job(work)):
         yield replace(progress, text=text)
     return job.result
+
+
+def in_slices(steps: Iterator[T], progress: Callable[[T], P]) -> Generator[P, None, T]:
+    """`last_of` for many small steps, which may overflow. NumPy's error state must not outlast a yield."""
+    while True:
+        with np.errstate(all="ignore"):
+            due = time.perf_counter() + SLICE_SECONDS
+            for last in steps:  # noqa: B007
+                if time.perf_counter() > due:
+                    break
+            else:
+                return last
+        yield progress(last)
 
 
 def last_of(results: Iterator[T], progress: Callable[[T], P]) -> Generator[P, None, T]:

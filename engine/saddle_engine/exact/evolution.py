@@ -1,19 +1,21 @@
 """Follow a linear system whose matrices change, by merging steps in pairs: log₂(steps) array operations."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
 from ..core.arguments import Array
 from ..core.method import Method
 from ..core.noise import Draw
+from ..core.work import Progress, Work, in_slices
 from ..games.linear import Piece
 from .powers import finite
 from .varying import Stretch, stretches
 
 MOST_KEPT_ENTRIES = 2**20
+T = TypeVar("T")
 
 
 class _Scan:
@@ -66,6 +68,18 @@ class Evolution:
     """(copies, size), in the piece's basis."""
     steps: int
     noise: float
+    _kept_steps: list[tuple[Stretch, _Scan]] = field(default_factory=list, repr=False)
+    _kept_moments: list[_Moments] = field(default_factory=list, repr=False)
+
+    def inside(self, method: Method) -> "Evolution":
+        """Of the method whose whole state is this one's memory, as an average's is. It is not read again."""
+        size, steps = self.start.shape[-1], []
+        for stretch, _ in self._kept_steps:
+            A = stretch.A[..., size:, size:].copy()
+            if not steps:  # the first step finds its start in z
+                A[..., :size] = stretch.A[..., size:, :size]
+            steps.append((Stretch(A, stretch.B[..., size:, :].copy(), stretch.gradients), _Scan(A)))
+        return Evolution(self.piece, method, self.start, self.steps, self.noise, steps)
 
     @property
     def size(self) -> int:
@@ -122,24 +136,32 @@ class Evolution:
         path = np.concatenate([each[:, 0, : self.start.shape[-1]] for each in states]).transpose(2, 0, 1)
         return path if self.piece.axes is None else path @ self.piece.axes, np.concatenate(gradients)
 
+    def reading(self) -> Work[None]:
+        """Reads a short run's steps ahead of their use."""
+        if self._is_short and self.steps and not self._kept_steps:
+            found: list[tuple[Stretch, _Scan]] = []
+
+            def progress(_: None) -> Progress:
+                return Progress("Checking each step", sum(len(each.A) for each, _ in found) / self.steps)
+
+            yield from in_slices(map(found.append, self._read()), progress)
+            self._kept_steps[:] = found
+
     @property
     def _is_short(self) -> bool:
         """A short run's steps and moments are worked out once. A long one's would fill the memory."""
         return self.steps * self.piece.copies * (4 * self.start.shape[-1]) ** 2 <= MOST_KEPT_ENTRIES
 
     def _steps(self) -> Iterable[tuple[Stretch, _Scan]]:
-        return self._kept_steps if self._is_short else self._read()
+        return self._kept(self._kept_steps, self._read())
 
     def _moments(self) -> Iterable[_Moments]:
-        return self._kept_moments if self._is_short else self._followed()
+        return self._kept(self._kept_moments, self._followed())
 
-    @cached_property
-    def _kept_steps(self) -> list[tuple[Stretch, _Scan]]:
-        return list(self._read())
-
-    @cached_property
-    def _kept_moments(self) -> list[_Moments]:
-        return list(self._followed())
+    def _kept(self, kept: list[T], afresh: Iterator[T]) -> Iterable[T]:
+        if self._is_short and not kept:
+            kept[:] = afresh
+        return kept or afresh
 
     def _read(self) -> Iterator[tuple[Stretch, _Scan]]:
         """In the piece's own axes."""

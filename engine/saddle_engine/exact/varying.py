@@ -21,6 +21,8 @@ from .proof import is_proved
 from .trees import leaves, map_leaves
 
 ENTRIES_PER_STRETCH = 2**20
+CHECKED_PER_STRETCH = 16
+"""Steps that are checked one by one come in short stretches, so that the work can be dropped."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def stretches(piece: Piece, method: Method, steps: int) -> Iterator[Stretch]:
     proved, clock = is_proved(method, piece.problem.sizes, counting=True), _Clock(piece, method)
     while clock.step < steps:
         length = max(1, ENTRIES_PER_STRETCH // (piece.copies * clock.states**2)) if clock.step else 1
-        length = min(length, steps - clock.step)
+        length = min(length, steps - clock.step, steps if proved else CHECKED_PER_STRETCH)
         try:
             with np.errstate(all="ignore"):
                 matrix, gradients = clock.at_once(length) if proved else clock.one_by_one(length, check=True)

@@ -14,7 +14,7 @@ from ..games.formula.equilibria import Equilibrium
 from ..games.formula.game import USUAL_VIEW, FormulaGame
 from ..games.formula.roots import View, scale
 from ..simulation.simulate import require_one_method
-from ..simulation.stepping import keeps_runs_apart, paths_from
+from ..simulation.stepping import grown, keeps_runs_apart, paths_from
 from .verdicts import ARRIVED, verdicts
 
 MOST_SIZE, MOST_STEPS = 1024, 100_000
@@ -72,7 +72,7 @@ def _filling(found: Basins, game: FormulaGame, method: Method, starts: Array, st
     for first in range(0, count, batch):
         yield BasinsProgress(f"Following {count:,} starts", first / count, basins=found)
         cells = slice(first, first + batch)
-        paths, _ = paths_from(game, method, starts[:, cells], steps, 0.0, sampler(0, method))
+        paths, _ = grown(paths_from(game, method, starts[:, cells], steps, 0.0, sampler(0, method)))
         found.verdict.reshape(-1)[cells] = words = verdicts(game, paths)
         found.end.reshape(-1, 2)[cells] = paths[-1].T
         (arrived,) = np.nonzero(words == Status.CONVERGED)

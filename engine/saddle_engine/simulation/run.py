@@ -13,6 +13,7 @@ from ..core.arguments import Array, finite_array
 from ..core.columns import Columns, columns_of, coordinates
 from ..core.method import Method
 from ..core.oracle import Problem
+from ..core.work import Work
 from ..exact.evolution import Evolution
 from ..exact.linearity import Behaviour, NotExact, behaviour, pieces
 from ..exact.propagation import SteadyEvolution, mark_overflow
@@ -35,6 +36,8 @@ class Run(Generic[Game]):
     method: Method
     start: Array
     noise: float
+    seed: int
+    distribution: str
     _distance: Array | None = field(repr=False)
     path: Array | None = field(repr=False)
     """Shape (runs, steps + 1, size of z), or None for a large ensemble."""
@@ -66,6 +69,8 @@ class Run(Generic[Game]):
             self.method,
             self.game,
             noise=self.noise,
+            distribution=self.distribution,
+            seed=self.seed,
             run=np.arange(len(self.distance))[:, None],
             iteration=np.arange(self.steps + 1),
             gradients=self.gradients,
@@ -98,6 +103,13 @@ class Run(Generic[Game]):
                 return mark_overflow(np.sqrt(np.append(offset @ offset, squares)))
         return np.full(self.steps + 1, np.nan)
 
+    def expecting(self) -> Work[None]:
+        """The slow part of `expected_distance`, as work: reading steps that must each be checked."""
+        with suppress(NotExact):
+            for system in self._systems:
+                if isinstance(system, Evolution):
+                    yield from system.reading()
+
     @property
     def exact(self) -> bool:
         """Whether every step is linear, though they may differ, so that the expected figures exist."""
@@ -129,11 +141,11 @@ class Run(Generic[Game]):
     def _systems(self) -> list[SteadyEvolution | Evolution]:
         if not isinstance(self.game, LinearProblem):
             return []
-        if not (kind := EVOLUTIONS.get(behaviour(self.game, self.method))):
-            return []
         found = pieces(self.game, self.method)
         if self._whole and found[0].problem is self.game:
             return [self._whole]
+        if not (kind := EVOLUTIONS.get(behaviour(self.game, self.method))):
+            return []
         return [kind(each, self.method, each.basis() @ self.start, self.steps, self.noise) for each in found]
 
     def _over_window(self, distance: Array) -> Array:

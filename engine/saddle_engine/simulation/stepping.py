@@ -1,11 +1,13 @@
 """Follow a method step by step, on any problem: one run, or many side by side."""
 
 import math
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from itertools import chain, count, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,9 +16,18 @@ from ..core.method import Method
 from ..core.noise import Draw
 from ..core.oracle import NumberOracle, Oracle, Problem, Unsuited
 from ..exact.proof import family_of, is_proved
-from ..games.linear import LinearProblem
+from ..games.linear import LinearProblem, ScalarGames
+from ..games.quadratic import QuadraticGame
 
 TRIAL_STEPS = 5
+T = TypeVar("T")
+Growing = Iterator[Callable[[], T]]
+"""Takes a step each time that it is advanced, and gives a way to ask for the result so far."""
+
+
+def grown(growing: Growing[T]) -> T:
+    with np.errstate(all="ignore"):
+        return deque(growing, maxlen=1)[0]()
 
 
 def iterate(oracle: Oracle, method: Method, x: Array, y: Array) -> Iterator[tuple[Array, Array]]:
@@ -29,21 +40,25 @@ def iterate(oracle: Oracle, method: Method, x: Array, y: Array) -> Iterator[tupl
 
 def paths_from(
     game: Problem, method: Method, starts: Array, steps: int, noise: float, draw: Draw
-) -> tuple[Array, Array]:
+) -> Growing[tuple[Array, Array]]:
     """Shape (steps + 1, size of z, runs), from a column for each start, and the gradients used so far."""
     n, runs = game.sizes[0], starts.shape[1]
-    paths, gradients = np.empty((steps + 1, *starts.shape)), np.empty(steps + 1)
-    with np.errstate(all="ignore"):
-        starts = np.vstack([game.encode(starts[:n]), game.encode(starts[n:])])
-        if runs == 1:
-            rows = single_run(game, method, starts[:, 0], steps, noise, draw)
-            gradients, paths = rows[:, 0], rows[:, 1:, None]
-        else:
-            for k, state in enumerate(islice(ensemble(game, method, starts, runs, noise, draw), steps + 1)):
-                paths[k, :n], paths[k, n:], gradients[k] = state
-        for block in np.split(paths.swapaxes(0, 1), [n]):
+    starts = np.vstack([game.encode(starts[:n]), game.encode(starts[n:])])
+
+    def decoded() -> tuple[Array, Array]:
+        found = rows()
+        for block in found.T[1 : 1 + n], found.T[1 + n :]:
             block[...] = game.decode(block)
-    return paths, gradients
+        return found[:, 1:, None], found[:, 0]
+
+    if runs == 1:
+        for rows in single_run(game, method, starts[:, 0], steps, noise, draw):  # noqa: B007
+            yield decoded
+        return
+    paths, gradients = np.empty((steps + 1, *starts.shape)), np.empty(steps + 1)
+    for k, (x, y, used) in enumerate(islice(ensemble(game, method, starts, runs, noise, draw), steps + 1)):
+        paths[k, :n], paths[k, n:], gradients[k] = game.decode(x), game.decode(y), used
+        yield partial(lambda end: (paths[:end], gradients[:end]), k + 1)
 
 
 def single_run(
@@ -54,7 +69,7 @@ def single_run(
     noise: float,
     draw: Draw,
     budget: float = math.inf,
-) -> Array:
+) -> Growing[Array]:
     """A row for each iterate, until the steps or the budget of gradients run out: those used, x and y.
 
     Numbers are several times as fast as arrays of one. Any step gets them that does the same with both.
@@ -66,19 +81,36 @@ def single_run(
             if oracle.gradients >= budget:
                 return
 
-    again = deepcopy(draw) if noise else draw
+    def listing(rows: list[Any], more: Iterator[Any]) -> Growing[Array]:
+        yield (so_far := partial(np.array, rows, float))
+        for row in more:
+            rows.append(row)
+            yield so_far
+
+    n, scalar = game.sizes[0], game.sizes == (1, 1)
+    again = deepcopy(draw) if noise and scalar else draw
     oracle = Oracle(game, (lambda size: noise * draw((size,))) if noise else None)
-    points = visited(oracle, *np.split(start.copy(), game.sizes[:1]))
-    rows = ([used, *x.tolist(), *y.tolist()] for used, x, y in points)
-    trial = list(islice(rows, TRIAL_STEPS + 1))
-    if game.sizes == (1, 1):
+    points = visited(oracle, start[:n].copy(), start[n:].copy())
+    on_arrays = (np.concatenate(((used,), x, y)) for used, x, y in points)
+    trial = list(islice(on_arrays, TRIAL_STEPS + 1))
+    if scalar and not family_of(method).surroundings.unrepeatable:
         with suppress(Exception):  # the step needs arrays, or has a mistake that it will repeat on them
             errors = chain.from_iterable((noise * again((512,))).tolist() for _ in count())
-            quick = NumberOracle(game, (lambda _: next(errors)) if noise else None)
-            found = np.array(list(visited(quick, *map(game.number, start))), float)
-            if np.allclose(found[: len(trial)], trial, rtol=1e-12, atol=0, equal_nan=True):
-                return found
-    return np.array([*trial, *rows])
+            quick = NumberOracle(_on_numbers(game), (lambda _: next(errors)) if noise else None)
+            points = visited(quick, *map(game.number, start))
+            on_numbers = ((used, float(x), float(y)) for used, x, y in points)
+            found = list(islice(on_numbers, len(trial)))
+            if np.allclose(found, trial, rtol=1e-12, atol=0, equal_nan=True):
+                yield from listing(found, on_numbers)
+                return
+    yield from listing(trial, on_arrays)
+
+
+def _on_numbers(game: Problem) -> Problem:
+    """A quadratic game multiplies by matrices, even if each is one number."""
+    if type(game) is QuadraticGame and game.P is None and game.Q is None:
+        return ScalarGames(game.coupling.item(), game.curvature)
+    return game
 
 
 def sits_out(game: Problem, method: Method) -> str:

@@ -104,7 +104,7 @@ def _exact(state: DescentState, function: descent.Quadratic, style: Style, metho
         function, method, start=start_of(state), steps=steps, noise=state.noise, seed=state.seed
     )
     return ExactRun(
-        style, method, _analyze(function, method), run, _sweep(function, method.replace(stepsize=1))
+        style, method, _analyze(function, method), run, lambda: _sweep(function, method.replace(stepsize=1))
     )
 
 

@@ -80,9 +80,13 @@ def _axes(state: RaceState, results: Results) -> Axes:
     racers, start = results.values(), math.hypot(state.x0, state.y0) or state.noise or 1
     levels = [start, *(entry.steady_floor for entry in racers if 0 < entry.steady_floor < math.inf)]
     ends = [max(entry.at_end / 2, 1e-9 * start) for entry in racers if entry.varies]
-    sinking = not state.noise and any(entry.converges or not entry.run.exact for entry in racers)
+    sinking = not state.noise and any(
+        entry.converges or not (entry.has_rate or entry.varies) for entry in racers
+    )
     lowest = min([start * 1e-6 if sinking else min(levels) / 4, *ends, 0.001])
-    end = max(_cost(state, entry)[-1] for entry in racers) or 1
+    end = (
+        max(_cost(state, entry)[-1] * state.steps / (entry.run.steps or 1) for entry in racers) or state.steps
+    )
     return Axes(state, end, *decades(lowest, max(10, 3 * max(levels))))
 
 

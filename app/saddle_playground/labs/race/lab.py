@@ -2,16 +2,15 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
-from urllib.parse import parse_qsl, urlencode
+from functools import partial
 
 import numpy as np
 
 import saddle_engine as se
 from saddle_playground.framework.frame import Frame
-from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values
+from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values, in_view
+from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
-from saddle_playground.framework.state import Refusal
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.actions import NEW_NOISE
 from saddle_playground.labs.shared.plane import FITS, pointed_at
@@ -31,18 +30,50 @@ from saddle_playground.labs.shared.step import (
 from . import plot_data
 from .distance import distance
 from .exports import as_csv, as_python
+from .ghost import Ghost, pin, pinned, pinned_state
 from .presets import PRESETS
-from .results import Racer, Results, race
+from .racing import racing
+from .results import Racer, Results, Unfinished
 from .state import RaceState
 from .table import patience, table
 
-FAINT = "55"
-"""A colour's opacity, in hex."""
 FLOW = Style("Continuous flow", marker="dotted")
 INTRODUCTION = (
     "Each method seeks the saddle (×) of L = μx²/2 + bxy − μy²/2: x steps downhill and y uphill. "
     "Drag a slider or the start, or press Step to see one step from close by."
 )
+PATIENCE_SECONDS = 0.02
+"""A drag waits this long for the user's methods, and then shows how far they have got."""
+PLOTS: dict[str, Plot[RaceState]] = {
+    "plane": Plot(
+        title="Paths",
+        description="Each method's path from the start, over the height of L. The arrows point "
+        "downhill in x and uphill in y. A dashed ellipse holds 95% of a method's steps at its floor.",
+        square=True,
+        fits=FITS | {"floor": "Fit the noise floor"},
+        on_point=pointed_at,
+    ),
+    "distance": Plot(
+        title="Distance",
+        description="Each method's distance to the saddle at each iteration, on a log axis.",
+        shown=lambda state: not stepping(state),
+    ),
+    "frontier": Plot(
+        title="Frontier",
+        hint="faint: η too large",
+        description="Each method's rate ρ and robustness J as the stepsize varies. "
+        "The marks are for now. Lower left is better.",
+        shown=lambda state: not (stepping(state) or state.changes_with_time),
+    ),
+    "spectrum": Plot(
+        title="Eigenvalues",
+        hint="angle: turn per step · radius: ρ",
+        description="Each method's eigenvalues against the unit circle.",
+        square=True,
+        shown=lambda state: state.eigenvalues and not (stepping(state) or state.changes_with_time),
+    ),
+    "step": STEP_PLOT,
+}
 
 
 def build(registry: Registry) -> Lab[RaceState, Results]:
@@ -62,86 +93,73 @@ def build(registry: Registry) -> Lab[RaceState, Results]:
             "Show": ["expected", "per_gradient", "log_axis", "eigenvalues", "anatomy", "pin", "unpin"],
             "Take away": ["csv", "python"],
         },
-        plots={
-            "plane": Plot(
-                title="Paths",
-                description="Each method's path from the start, over the height of L. The arrows point "
-                "downhill in x and uphill in y. A dashed ellipse holds 95% of a method's steps at its floor.",
-                square=True,
-                fits=FITS | {"floor": "Fit the noise floor"},
-                on_point=pointed_at,
-            ),
-            "distance": Plot(
-                title="Distance",
-                description="Each method's distance to the saddle at each iteration, on a log axis.",
-                shown=lambda state: not stepping(state),
-            ),
-            "frontier": Plot(
-                title="Frontier",
-                hint="faint: η too large",
-                description="Each method's rate ρ and robustness J as the stepsize varies. "
-                "The marks are for now. Lower left is better.",
-                shown=lambda state: not (stepping(state) or state.changes_with_time),
-            ),
-            "spectrum": Plot(
-                title="Eigenvalues",
-                hint="angle: turn per step · radius: ρ",
-                description="Each method's eigenvalues against the unit circle.",
-                square=True,
-                shown=lambda state: state.eigenvalues and not (stepping(state) or state.changes_with_time),
-            ),
-            "step": STEP_PLOT,
-        },
+        plots=PLOTS,
         actions={
             "new_noise": NEW_NOISE,
-            "pin": Action(label="Pin this run", help="Keeps it, faintly, to compare with.", run=_pin),
+            "pin": Action(label="Pin this run", help="Keeps it, faintly, to compare with.", run=pin),
             "unpin": Action(
                 label="Clear the ghost",
                 run=lambda _: Outcome(values={"ghost": ""}),
                 shown=lambda s: bool(s.ghost),
             ),
-            "csv": Action(
-                label="Save as CSV",
-                run=lambda s: Outcome(text=as_csv(race(registry, s)), filename="race.csv"),
-            ),
-            "python": Action(
-                label="Copy as Python", run=lambda s: Outcome(text=as_python(s, race(registry, s)))
-            ),
+            "csv": Action(label="Save as CSV", run=partial(_csv, registry)),
+            "python": Action(label="Copy as Python", run=partial(_python, registry)),
         },
     )
 
 
+def _csv(registry: Registry, state: RaceState) -> se.Work[Outcome]:
+    return Outcome(text=as_csv((yield from racing(registry, state))), filename="race.csv")
+
+
+def _python(registry: Registry, state: RaceState) -> se.Work[Outcome]:
+    return Outcome(text=as_python(state, (yield from racing(registry, state))))
+
+
 def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
-    results, (ghost, pinned_at) = race(registry, state), _ghost(registry, state)
-    step = _step(state, results[dissected(state)]) if stepping(state) else None
-    plots = {
-        "plane": plot_data.plane(state, results, ghost, step),
-        "distance": distance(state, results, ghost),
-    }
-    if not state.changes_with_time:
-        plots["frontier"] = frontier(results, ghost)
-    if state.eigenvalues:
-        plots["spectrum"] = plot_data.eigenvalues(results)
-    if step:
-        plots["step"] = close_up(step, with_flow=state.flow)
+    everything = [*PLOTS, "table", "caption"]
+    ghost = yield from paced(
+        pinned(registry, state), lambda now: Frame[Results](progress=now, stale=everything)
+    )
+
+    def interim(results: Results, now: se.Progress) -> Frame[Results]:
+        return replace(_frame(registry, state, results, ghost), progress=now, stale=["caption", "step"])
+
+    results = yield from paced(
+        racing(registry, state), lambda now: interim(now.so_far(), now), PATIENCE_SECONDS
+    )
+    step = None
+    if stepping(state):
+        step = yield from paced(_step(state, results[dissected(state)]), partial(interim, results))
     caption, offer = patience(state, results) or (INTRODUCTION, None)
-    yield Frame(
-        plots=plots,
+    frame = _frame(registry, state, results, ghost, step)
+    yield replace(frame, caption=caption, offer=offer, results=results)
+
+
+def _frame(
+    registry: Registry, state: RaceState, results: Results, ghost: Ghost, step: Step | None = None
+) -> Frame[Results]:
+    pictures = {
+        "plane": lambda: plot_data.plane(state, results, ghost.results, step),
+        "distance": lambda: distance(state, results, ghost.results),
+        "frontier": lambda: frontier(results, ghost.results),
+        "spectrum": lambda: plot_data.eigenvalues(results),
+        "step": lambda: close_up(step, with_flow=state.flow) if step else {},
+    }
+    return Frame(
+        plots={name: pictures[name]() for name in in_view(PLOTS, state)},
         hints=_hints(state, results),
         readouts={"step": readout(step)} if step else {},
-        legend=[*(entry.style for entry in results.values()), *pinned_at, *[FLOW] * state.flow],
-        tables=[table(state, results, ghost)],
+        legend=[*(entry.style for entry in results.values()), *ghost.legend, *[FLOW] * state.flow],
+        tables=[table(state, results, ghost.results)],
         decided=_decided(registry, state, results),
-        caption=caption,
-        offer=offer,
-        results=results,
         steps=state.steps,
     )
 
 
-def _step(state: RaceState, entry: Racer) -> Step:
+def _step(state: RaceState, entry: Racer) -> se.Work[Step]:
     game, method = entry.run.game, entry.method
-    anatomy = se.dissect(
+    anatomy = yield from se.dissecting(
         game, method, start=entry.run.start, step=state.at_step, noise=state.noise, seed=state.seed
     )
     return Step(entry.style, game, method, anatomy, saddle=np.zeros(2))
@@ -158,7 +176,9 @@ def _tuned_fields(registry: Registry, state: RaceState) -> set[str]:
 
 
 def _decided(registry: Registry, state: RaceState, results: Results) -> Values:
-    settings = [registry.values(entry.method) for entry in results.values()]
+    settings = [
+        registry.values(entry.method) for entry in results.values() if not isinstance(entry, Unfinished)
+    ]
     found = {
         name: {each[name] for each in settings if name in each} for name in _tuned_fields(registry, state)
     }
@@ -181,43 +201,7 @@ def _hints(state: RaceState, results: Results) -> dict[str, str]:
 
 def _settle(registry: Registry, state: RaceState, edited: Collection[str]) -> RaceState:
     if state.ghost:
-        _pinned_state(state)
+        pinned_state(state)
     if "tuning" not in edited and any(name in edited for name in _tuned_fields(registry, state)):
         return state.replace(tuning="shared")
     return state
-
-
-def _pin(state: RaceState) -> Outcome:
-    run = {name: state.texts()[name] for name in state.run_fields()}
-    return Outcome(values={"ghost": urlencode(run, safe=",")})
-
-
-def _pinned_state(state: RaceState) -> RaceState:
-    values, errors = state.parse(dict(parse_qsl(state.ghost)))
-    if errors or not values:
-        raise Refusal("ghost", "is not a pinned run" + "".join(f" ({n}: {e})" for n, e in errors.items()))
-    return type(state)(**values)
-
-
-def _ghost(registry: Registry, state: RaceState) -> tuple[Results, list[Style]]:
-    """The pinned run, faint and named for what differs from now, and its entry in the legend."""
-    if not state.ghost:
-        return {}, []
-    pinned, fields = _pinned_state(state), state.fields()
-    differences = [
-        f"{fields[name].symbol or fields[name].label.lower()} = {text or 'none'}"
-        for name, text in pinned.texts().items()
-        if name in state.run_fields() and name not in ("preset", "methods") and text != state.texts()[name]
-    ]
-    differs = ", ".join(differences) or "the same settings"
-    brief = differs if len(differences) <= 1 else f"{differences[0]}, …"
-    ghost = {}
-    for key, entry in _pinned_race(registry, pinned).items():
-        label, colour = f"{entry.style.label}, pinned at {brief}", f"{entry.style.colour}{FAINT}"
-        ghost[key] = replace(
-            entry, style=replace(entry.style, label=label, colour=colour, help=f"Pinned at {differs}.")
-        )
-    return ghost, [Style(f"Faint: pinned at {differs}")]
-
-
-_pinned_race = lru_cache(16)(race)

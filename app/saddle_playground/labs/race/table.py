@@ -1,6 +1,7 @@
 """The race's table, for the page and the terminal."""
 
 import math
+from collections import defaultdict
 
 from saddle_playground.framework.formatting import NONE, number, rate
 from saddle_playground.framework.frame import Offer, Table
@@ -8,7 +9,7 @@ from saddle_playground.labs.shared.games import describe_saddles
 from saddle_playground.labs.shared.state import MOST_STEPS
 from saddle_playground.labs.shared.table import COLUMNS, settings, verdict
 
-from .results import Racer, Results
+from .results import Racer, Results, Unfinished
 from .state import RaceState
 
 STEADY = ("Rate ρ", "ρ per gradient", "Robustness J", "Floor σJ")
@@ -27,7 +28,7 @@ NO_RATE = "Steps that keep changing have no ρ or J, but their expected distance
 def table(state: RaceState, results: Results, ghost: Results | None = None) -> Table:
     rows = [*results.values(), *(ghost or {}).values()]
     tuned, run = state.tuning != "shared", rows[0].run
-    window = f"steps {run.steps - run.window + 1}–{run.steps}"
+    window = f"steps {state.steps // 2 + 1}–{state.steps}"
     varying = any(entry.varies for entry in rows)
     rateless = varying and not any(entry.has_rate for entry in rows)
     wanted = {
@@ -59,6 +60,8 @@ def table(state: RaceState, results: Results, ghost: Results | None = None) -> T
 
 
 def _cells(entry: Racer) -> dict[str, str]:
+    if isinstance(entry, Unfinished):
+        return defaultdict(lambda: "…", Verdict="being worked out")
     analysis, run = entry.analysis, entry.run
     low, high = run.usual_range
     usual = number(run.expected_measured)

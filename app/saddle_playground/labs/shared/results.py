@@ -1,6 +1,6 @@
 """One method on a linear problem: its exact figures beside one run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,9 +20,14 @@ class ExactRun:
     method: se.Method
     analysis: se.Analysis
     run: se.Run
-    sweep: se.Sweep | None
+    find_sweep: Callable[[], se.Sweep | None] = lambda: None
+    """Called only if a plot or a verdict needs it, since it costs more than all the rest."""
     remark: str = ""
     """Why the method could not be tuned as asked."""
+
+    @cached_property
+    def sweep(self) -> se.Sweep | None:
+        return self.find_sweep()
 
     @property
     def has_rate(self) -> bool:
