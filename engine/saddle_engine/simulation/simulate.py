@@ -119,8 +119,8 @@ def simulating_iterate(run: Run[Game]) -> Generator[RunProgress, None, Run[Game]
     game, method, runs = run.game, without_average(run.method), len(run.distance)
     outermost = isinstance(run.method, Averaged) and run.method.method == method
     if outermost and run._whole and run._whole.piece.axes is None and not is_proved(method, game.sizes):
-        inner = run._whole.inside(method)
         with np.errstate(all="ignore"):
+            inner = run._whole.inside(method)
             found = _measured(game, *inner.paths(runs, sampler(run.seed, method, run.distribution)))
         return Run(game, method, run.start, run.noise, run.seed, run.distribution, *found, inner)
     return (
