@@ -73,7 +73,8 @@ class Evolution:
 
     def inside(self, method: Method) -> "Evolution":
         """Of the method whose whole state is this one's memory, as an average's is. It is not read again."""
-        size, steps = self.start.shape[-1], []
+        size = self.start.shape[-1]
+        steps: list[tuple[Stretch, _Scan]] = []
         for stretch, _ in self._kept_steps:
             A = stretch.A[..., size:, size:].copy()
             if not steps:  # the first step finds its start in z
