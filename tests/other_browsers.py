@@ -81,16 +81,16 @@ class Window:
 
     def go(self, url):
         self.driver.get(url)
-        return self._loaded()
+        return self.watch().settle()
 
     def reload(self):
         assert not self.problems
         self.driver.refresh()
-        return self._loaded()
+        return self.watch().settle()
 
-    def _loaded(self):
+    def watch(self):
         self.driver.execute_script(WATCH)
-        return self.settle()
+        return self
 
     def settle(self):
         """Wait until Python has answered everything and every visible plot is drawn."""

@@ -110,3 +110,14 @@ def test_a_csv_file_outlives_a_reload(window, served, tmp_path):
     rows = (ROOT / "assets" / "bearings.csv").read_bytes().splitlines()
     (tmp_path / "mine.csv").write_bytes(b"\n".join(rows[:120]))
     upload_and_reload(window.go(f"{served}?lab=learning&problem=robust"), "CSV file", tmp_path / "mine.csv")
+
+
+def test_a_lesson_marks_an_answer_and_sets_its_figure(window, site):
+    window.go(f"{site}?lab=race").one("a", "Lessons").click()
+    window.one("a", "The price of speed").click()
+    window.one("button", "Present")
+    window.watch().one("form input[type=text]").send_keys("0,22\n")
+    window.until(lambda: "Right." in window.texts("form [role=status]")[0])
+    before = window.until(lambda: window.all(".live:is(.right + *) table") and window.settle().texts("table"))
+    window.one("a", "other noise").click()
+    window.until(lambda: window.texts("table")[0] != before[0])
