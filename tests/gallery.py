@@ -82,6 +82,13 @@ def fitted(kind, example):
     return plots.boundaries(problem, learning.solve(problem))
 
 
+@cache
+def designs():
+    plan, question = se.plan_for(GAME, se.GDA), se.Question(GAME, 0.2, 0.99, 120, (2, 1.5), "gaussian")
+    curve = se.finish(se.planned_risk_frontier(plan, 0.99, "gaussian"))
+    return se.finish(se.weigh_tradeoff(plan, question, curve))
+
+
 def analyses():
     return [se.analyze(GAME, each) for each in METHODS]
 
@@ -98,6 +105,7 @@ GALLERY = {
     "fan": lambda: plots.fan(ensemble()),
     "histogram": lambda: plots.histogram(ensemble()),
     "tails": lambda: plots.tails(ensemble()),
+    "tradeoff": lambda: plots.tradeoff(designs()),
     "descents": lambda: plots.paths(descents()),
     "errors": lambda: plots.errors(descents(), against="cost"),
     "bounds": lambda: plots.errors(bowl(), bounds=True),

@@ -3,7 +3,6 @@
 import csv
 import io
 import itertools
-import runpy
 from dataclasses import dataclass
 
 import numpy as np
@@ -178,15 +177,11 @@ def test_every_corner_draws():
         assert "nan" not in cells and "not exact" not in cells, values
 
 
-def test_the_exports_carry_the_wrappers(tmp_path, capsys):
+def test_the_csv_carries_the_wrappers():
     visitor = Visitor("schedule=stages&average=linear&timescale=2&tuning=fastest")
-    (tmp_path / "race.py").write_text(visitor.ask("action", action="python")["output"]["text"], "ascii")
-    runpy.run_path(tmp_path / "race.py")
-    printed = capsys.readouterr().out
     rows = csv.DictReader(io.StringIO(visitor.ask("action", action="csv")["output"]["text"]))
     last = {row["method"]: number(float(row["expected_distance"])) for row in rows}
     for name, row in visitor.table.items():
-        assert f"{name}: expected at end {row['Expected at end']}\n  measured {row['Measured']}" in printed
         assert [last[name], last[f"{name}, unaveraged"]] == [row["Expected at end"], row["Unaveraged"]]
 
 

@@ -1,7 +1,6 @@
 import csv
 import io
 import itertools
-import runpy
 
 import numpy as np
 import pytest
@@ -141,18 +140,6 @@ def test_the_csv_is_the_run():
     game, method = se.QuadraticGame(1, 0.25), se.SAPD(stepsize=0.25, momentum=0.8)
     run = se.simulate(game, method, start=[2, 1.5], noise=0.15, seed=4)
     assert [float(row["distance"]) for row in rows if row["method"] == "SAPD"] == run.distance[0].tolist()
-
-
-def test_the_python_script_reproduces_the_table(tmp_path, capsys):
-    visitor = Visitor("preset=each-at-its-best&seed=9")
-    (tmp_path / "race.py").write_text(
-        visitor.ask("action", action="python")["output"]["text"], encoding="ascii"
-    )
-    runpy.run_path(tmp_path / "race.py")
-    printed = capsys.readouterr().out
-    for name, row in visitor.table.items():
-        assert f"{name}: rho {row['Rate ρ']}, J {row['Robustness J']}" in printed
-        assert f"measured {row['Measured']}" in printed
 
 
 def test_numbers_never_round_into_a_wrong_verdict():

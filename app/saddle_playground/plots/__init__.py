@@ -12,8 +12,9 @@ from .curves import distances, errors, gaps, learning_curves
 from .data import boundaries
 from .maps import basins, rate_map, robustness_map
 from .mixed import strategies
+from .naming import styles
 from .planes import paths
-from .rates import eigenvalues, frontiers
+from .rates import eigenvalues, frontiers, tradeoff
 from .risk import fan, histogram, tails
 
 __all__ = [
@@ -34,5 +35,7 @@ __all__ = [
     "save",
     "slowness",
     "strategies",
+    "styles",
     "tails",
+    "tradeoff",
 ]

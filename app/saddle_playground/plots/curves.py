@@ -1,7 +1,7 @@
 """How runs progress: a measure on a log axis, against iterations or their cost."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -31,10 +31,18 @@ class Series(NamedTuple):
     """The legend's entry for a curve that goes with a method's own, such as its floor."""
 
 
-def distances(runs: Given[se.Run], *, against: str = "iterations", theory: bool = True) -> Plot:
+def distances(
+    runs: Given[se.Run],
+    *,
+    against: str = "iterations",
+    theory: bool = True,
+    expected: bool = True,
+    log_steps: bool = False,
+) -> Plot:
     """Each run's distance to the saddle, or the root mean square over its `runs` if it has several.
 
-    With `theory`, a noisy run also gets its exact expected distance and its floor σJ, where they exist.
+    With `theory`, a noisy run also gets its floor σJ and its exact `expected` distance, where they exist.
+    With `log_steps`, a power of the iteration is a straight line.
     """
     entries = named("runs", runs, se.Run)
     series = []
@@ -47,11 +55,24 @@ def distances(runs: Given[se.Run], *, against: str = "iterations", theory: bool 
         x = _along(run, against)
         series.append(Series(style, x, _root_mean_square(run.distance)))
         if theory and run.noise and isinstance(run.game, se.LinearProblem):
-            if not np.isnan(run.expected_distance).all():
+            if expected and not np.isnan(run.expected_distance).all():
                 series.append(Series(style, x, run.expected_distance, EXPECTED))
-            if 0 < (floor := run.noise * se.analyze(run.game, run.method).J) < np.inf:
-                series.append(Series(style, x[[0, -1]], np.full(2, floor), FLOOR))
-    return _drawn(series, against, "Distance", distance_label([run for _, run in entries]))
+            edges, floors = _floors(run)
+            if 0 < floors[0] < np.inf:
+                series.append(Series(style, x[edges], floors, FLOOR))
+    return _drawn(series, against, "Distance", distance_label([run for _, run in entries]), log_steps)
+
+
+def _floors(run: se.Run) -> tuple[np.ndarray, Array]:
+    """Iterations, and σJ there: at the first stepsize and with no average, or a stair for each stage."""
+    method, firsts = se.without_average(run.method), np.zeros(1, int)
+    if isinstance(method, se.Staged) and run.steps:
+        firsts = np.flatnonzero(np.diff(method.factor(np.arange(run.steps)), prepend=0))
+        method = method.at(firsts)
+    elif isinstance(method, se.Decaying):
+        method = method.method
+    edges = np.column_stack([firsts, [*firsts[1:], run.steps]]).ravel()
+    return edges, np.repeat(run.noise * se.analyze(run.game, method).J, 2)
 
 
 def distance_label(runs: Sequence[se.Run]) -> str:
@@ -60,8 +81,14 @@ def distance_label(runs: Sequence[se.Run]) -> str:
     return "Distance to saddle" if all(isinstance(r.game, se.QuadraticGame) for r in runs) else "Distance"
 
 
-def gaps(runs: Given[se.Run], *, against: str = "iterations", averages: bool = True) -> Plot:
-    """The duality gap on a matrix game: of each iterate and, with `averages`, of their running mean."""
+def gaps(
+    runs: Given[se.Run], *, against: str = "iterations", averages: bool = True, weights: str = "uniform"
+) -> Plot:
+    """The duality gap on a matrix game: of each iterate and, with `averages`, of their running mean.
+
+    `weights` are those of `se.Averaged`.
+    """
+    power = _chosen("weights", weights, uniform=0, linear=1)
     series = []
     for style, run in named("runs", runs, se.Run):
         if not isinstance(run.game, se.MatrixGame):
@@ -69,7 +96,8 @@ def gaps(runs: Given[se.Run], *, against: str = "iterations", averages: bool = T
         x = _along(run, against)
         series.append(Series(style, x, _root_mean_square(run.distance)))
         if averages and se.without_average(run.method) == run.method:
-            means = np.cumsum(run.path[:, 1:], axis=1) / np.arange(1, run.steps + 1)[:, None]
+            shares = np.arange(1.0, run.steps + 1)[:, None] ** power
+            means = np.cumsum(shares * run.path[:, 1:], axis=1) / shares.cumsum(axis=0)
             path = np.concatenate([run.path[:, :1], means], axis=1)
             series.append(Series(style, x, _root_mean_square(run.game.distance(path)), AVERAGE))
     return _drawn(series, against, "Gap", "Duality gap")
@@ -79,7 +107,13 @@ def errors(runs: Given[descent.Descent], *, against: str = "iterations", bounds:
     """f − min f. `against` may also be "cost". The textbook's `bounds` hold for runs without noise."""
     series = []
     for style, run in named("runs", runs, descent.Descent):
-        x = _chosen(against, iterations=np.arange(run.steps + 1), gradients=run.counts[:, 1], cost=run.cost())
+        x = _chosen(
+            "against",
+            against,
+            iterations=np.arange(run.steps + 1),
+            gradients=run.counts[:, 1],
+            cost=run.cost(),
+        )
         series.append(Series(style, x, run.error))
         found = descent.bounds(run.function, run.method, start=run.path[0], steps=run.steps) if bounds else []
         series += [Series(style, x, bound.error, BOUND_STYLES[bound.kind]) for bound in found]
@@ -102,18 +136,22 @@ def _root_mean_square(distance: Array) -> Array:
 
 
 def _along(run: se.Run, against: str) -> Array:
-    return _chosen(against, iterations=np.arange(run.steps + 1), gradients=run.gradients)
+    return _chosen("against", against, iterations=np.arange(run.steps + 1), gradients=run.gradients)
 
 
-def _chosen(against: str, **axes: np.ndarray) -> Array:
-    if not isinstance(against, str) or against not in axes:
-        raise ValueError(f"against must be {' or '.join(map(repr, axes))}, not {against!r}")
-    return axes[against]
+def _chosen(name: str, choice: str, **options: Any) -> Any:
+    if not isinstance(choice, str) or choice not in options:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, options))}, not {choice!r}")
+    return options[choice]
 
 
-def _drawn(series: list[Series], against: str, group: str, label: str) -> Plot:
+def _drawn(series: list[Series], against: str, group: str, label: str, log_steps: bool = False) -> Plot:
     own = [each for each in series if not each.beside]
     across = Axis(against, AXES[against], 0, max(each.x[-1] for each in own) or 1)
+    if log_steps:
+        across = Axis(against, across.label, 1, max(across.high, 10), log=True)
+        series = [each._replace(x=np.maximum(each.x, 0.5)) for each in series]  # the start is off the edge
+        own = [each for each in series if not each.beside]
     up = log_axis(
         group.lower(), label, (each.y for each in series if each.beside not in BOUND_STYLES.values())
     )

@@ -1,5 +1,6 @@
 """A model that was fitted against an adversary, among its rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,19 +14,27 @@ from .canvas import MUTED, Canvas, Plot
 from .naming import require
 
 
-def boundaries(problem: DataProblem, solution: learning.Solution) -> Plot:
+def boundaries(
+    problem: DataProblem,
+    solution: learning.Solution,
+    *,
+    names: Sequence[str] | None = None,
+    classes: tuple[str, str] = Split.classes,
+) -> Plot:
     """The rows, what the adversary does to them, and the robust and the ordinary boundary.
 
     A row's size is its weight, and a stroke is its move. With more than two features, the plane is the one
-    that holds both models' slopes.
+    that holds both models' slopes. `names` label the features, and `classes` the rows, negative first.
     """
     if not isinstance(problem, DataProblem):
         raise TypeError(f"problem must be a RobustLogistic or an AdversarialTraining, not {problem!r}")
     require("solution", solution, learning.Solution)
     if len(solution.x) != problem.sizes[0]:
         raise ValueError("solution is of a problem with another number of features")
-    names = tuple(f"feature {index}" for index in range(1, problem.sizes[0]))
-    rows = Split(problem.data, problem.data, names)
+    numbered = [f"feature {index}" for index in range(1, problem.sizes[0])]
+    if len(names := numbered if names is None else names) != len(numbered) or len(classes) != 2:
+        raise ValueError(f"names must have one for each of the {len(numbered)} features, and classes two")
+    rows = Split(problem.data, problem.data, tuple(names), classes)
     penalty = {"nonconvex": True} if getattr(problem, "nonconvex", False) else {"ridge": problem.ridge}
     ordinary = learning.ordinary_fit(problem.data, **penalty)
     picture = plot_data.points(Fits(rows, problem, solution, ordinary))

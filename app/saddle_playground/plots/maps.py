@@ -27,21 +27,34 @@ STABLE = Style("Edge of convergence", "#566070")
 GRID_EXAMPLE = "se.SAPD(stepsize=np.geomspace(0.01, 2, 96), momentum=np.linspace(0, 1, 96)[:, None])"
 
 
-def rate_map(grid: se.Analysis, *, frontier: se.Frontier | None = None, target: float | None = None) -> Plot:
+def rate_map(
+    grid: se.Analysis,
+    *,
+    frontier: se.Frontier | None = None,
+    target: float | None = None,
+    mark: se.Method | None = None,
+) -> Plot:
     """ρ over a grid of two parameters, blank where the method does not converge.
 
     A `frontier` is drawn as the path of its parameters, and `target` as the contour of that rate.
+    `mark` is one setting of the method. With a frontier per gradient, so is ρ.
     """
     palette = [Purples256[band] for band in BANDS]
-    return _map(grid, frontier, target, "Rate ρ", palette, lambda rho, _: -np.log10(1 - rho), _nines)
+    return _map(grid, frontier, target, mark, "Rate ρ", palette, lambda rho, _: -np.log10(1 - rho), _nines)
 
 
 def robustness_map(
-    grid: se.Analysis, *, frontier: se.Frontier | None = None, target: float | None = None
+    grid: se.Analysis,
+    *,
+    frontier: se.Frontier | None = None,
+    target: float | None = None,
+    mark: se.Method | None = None,
 ) -> Plot:
     """J over a grid of two parameters. The arguments are those of `rate_map`."""
     palette = [Oranges256[band] for band in reversed(BANDS)]
-    return _map(grid, frontier, target, "J", palette, lambda _, J: np.log10(J.clip(1e-30)), power_of_ten)
+    return _map(
+        grid, frontier, target, mark, "J", palette, lambda _, J: np.log10(J.clip(1e-30)), power_of_ten
+    )
 
 
 def _nines(count: int) -> str:
@@ -52,6 +65,7 @@ def _map(
     grid: se.Analysis,
     frontier: se.Frontier | None,
     target: float | None,
+    mark: se.Method | None,
     title: str,
     palette: Sequence[str],
     in_decades: Callable[[Array, Array], Array],
@@ -60,7 +74,8 @@ def _map(
     require("grid", grid, se.Analysis)
     ((style, _),) = named("grid", grid, se.Analysis)
     (across, x), (up, y), upright = _axes(exact(style, grid).method)
-    rho, J = upright(grid.rho), upright(grid.J)
+    per_gradient = isinstance(frontier, se.Frontier) and frontier.landscape.per_gradient
+    rho, J = upright(grid.rho_per_gradient if per_gradient else grid.rho), upright(grid.J)
     shade = in_decades(*np.where(np.isfinite(J), [rho, J], np.nan))
     # The last few cells before the edge would take the whole scale, so they saturate.
     known = shade[np.isfinite(shade)]
@@ -89,6 +104,10 @@ def _map(
         path = ([each.settings[axis.name] for each in frontier.methods] for axis in (across, up))
         canvas.key(look := Style(f"Frontier of {style.label}", style.colour))
         canvas.line("Frontier", look, *path, width=1.4, rho=frontier.rate)
+    if mark is not None:
+        if not isinstance(mark, type(grid.method)):
+            raise TypeError(f"mark must be one setting of {style.label}, not {mark!r}")
+        canvas.marks("Setting", style, *([mark.settings[axis.name]] for axis in (across, up)), size=1.3)
     return canvas.done()
 
 

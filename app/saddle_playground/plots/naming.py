@@ -3,7 +3,9 @@
 import dataclasses
 import reprlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache
 from itertools import count
@@ -18,8 +20,8 @@ from saddle_playground.labs.descent.examples import STYLES, WITH_JUMPS
 from saddle_playground.labs.learning.results import SAPD_PLUS
 
 R = TypeVar("R")
-Given: TypeAlias = Iterable[R] | Mapping[Any, R] | R
-"""One result, several, or a dict from labels or styles to results."""
+Given: TypeAlias = Iterable[R | Mapping[Any, R]] | Mapping[Any, R] | R
+"""One result, several, or a dict from labels or styles to results. Several may include such dicts."""
 
 MADE_BY: dict[type, str] = {
     se.Run: "se.simulate",
@@ -27,6 +29,8 @@ MADE_BY: dict[type, str] = {
     se.Sweep: "se.sweep",
     se.Frontier: "se.frontier",
     se.TailRisk: "se.tail_risk",
+    se.Tradeoff: "se.finish(se.weigh_tradeoff(…))",
+    se.Candidate: "se.Candidate.of",
     se.Basins: "se.finish(se.basins(…))",
     descent.Descent: "descent.descend",
     learning.Trace: "learning.trace or learning.follow",
@@ -50,6 +54,19 @@ MINIMISERS: dict[type, str] = {
     descent.CompassSearch: "compass",
 }
 SYMBOLS = {"coupling": "b", "curvature": "μ", "noise": "σ"}
+_chosen: ContextVar[Mapping[type, Style]] = ContextVar("styles")
+
+
+@contextmanager
+def styles(of_methods: Mapping[type, Style]) -> Iterator[None]:
+    """Within it, each of these classes of method has this label, colour and marker in every plot."""
+    if not (isinstance(of_methods, Mapping) and all(isinstance(each, Style) for each in of_methods.values())):
+        raise TypeError(f"of_methods must be a dict from classes to styles, not {reprlib.repr(of_methods)}")
+    token = _chosen.set({**_chosen.get({}), **of_methods})
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
 
 
 def require(name: str, result: Any, *kinds: type) -> None:
@@ -65,6 +82,9 @@ def named(name: str, given: Any, *kinds: type) -> list[tuple[Style, Any]]:
     results = list(given.values() if isinstance(given, Mapping) else given) if many else [given]
     if not results:
         raise ValueError(f"{name} is empty, so there is nothing to draw")
+    if dicts := [each for each in results if isinstance(each, Mapping) and not isinstance(given, Mapping)]:
+        plain = [each for each in results if not isinstance(each, Mapping)]
+        return [entry for part in filter(None, [plain, *dicts]) for entry in named(name, part, *kinds)]
     for result in results:
         require(name, result, *kinds)
     styles = _told_apart(results)
@@ -77,9 +97,9 @@ def named(name: str, given: Any, *kinds: type) -> list[tuple[Style, Any]]:
 
 
 def problem_of(result: Any) -> Any:
-    """The game, the learning problem or the function."""
+    """The game, the learning problem or the function. A candidate has none."""
     holder = getattr(result, "landscape", getattr(result, "question", result))
-    return next(getattr(holder, name) for name in ("game", "problem", "function") if hasattr(holder, name))
+    return next((getattr(holder, n) for n in ("game", "problem", "function") if hasattr(holder, n)), None)
 
 
 def _told_apart(results: list[Any]) -> list[Style]:
@@ -114,8 +134,12 @@ def _told_apart(results: list[Any]) -> list[Style]:
 def _on_the_page(result: Any, own: dict[type, int]) -> Style:
     """A user's methods take the colours after the built-in ones, in the order that they are met."""
     kind = result.landscape.kind if isinstance(result, se.Frontier) else type(_layers(result)[-1])
-    style = _built_in().get(kind) or Style.of_method(
-        getattr(kind, "name", kind.__name__), len(se.METHODS) + own.setdefault(kind, len(own))
+    style = (
+        _chosen.get({}).get(kind)
+        or _built_in().get(kind)
+        or Style.of_method(
+            getattr(kind, "name", kind.__name__), len(se.METHODS) + own.setdefault(kind, len(own))
+        )
     )
     if any(isinstance(each, descent.Projective) for each in _layers(result)):
         return replace(WITH_JUMPS, label=style.label)

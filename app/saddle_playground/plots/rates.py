@@ -14,10 +14,12 @@ from saddle_playground.labs.frontier.plot_data import slowness
 
 from .axes import Axis
 from .canvas import INK, MUTED, Canvas, Plot
-from .naming import Given, named
+from .naming import Given, named, problem_of, require
+from .ranges import resting
 
 TARGET = Style("Target rate", INK.colour, "dotted")
 RATE_TICKS = [(1, "0"), (2, "0.5"), *((10**nines, "0." + "9" * nines) for nines in range(1, 13))]
+GUARANTEED = Style("Guaranteed rates", marker="dashed")
 MOST_RAYS = 24
 
 
@@ -59,10 +61,16 @@ def checked_target(target: Any) -> float:
     return float(target)
 
 
-def frontiers(results: Given[se.Frontier | se.Sweep | se.Analysis], *, target: float | None = None) -> Plot:
+def frontiers(
+    results: Given[se.Frontier | se.Sweep | se.Analysis],
+    *,
+    target: float | None = None,
+    certificate: bool = False,
+) -> Plot:
     """Rate against J: a curve for a frontier or a sweep, and a mark for each point of an analysis.
 
     The rate's axis is logarithmic in 1/(1 − ρ), which `slowness` gives. `target` marks a rate on it.
+    `certificate` adds the rates that SAPD's theory guarantees on the first result's game.
     """
     entries = named("results", results, se.Frontier, se.Sweep, se.Analysis)
     traced = [result.landscape for _, result in entries if isinstance(result, se.Frontier)]
@@ -103,9 +111,49 @@ def frontiers(results: Given[se.Frontier | se.Sweep | se.Analysis], *, target: f
                 else "never converges"
             )
             canvas.key(replace(style, label=f"{style.label}: {words}"), line=False)
+    if certificate:
+        _draw_guarantee(canvas, problem_of(entries[0][1]), 1 - 1 / right)
     for x in marked:
         canvas.key(TARGET)
         canvas.line("Target", TARGET, [x, x], [canvas.y.low, canvas.y.high], width=0.7)
+    return canvas.done()
+
+
+def _draw_guarantee(canvas: Canvas, game: se.LinearProblem, slowest: float) -> None:
+    if isinstance(plan := se.plan_for(game, se.SAPD), se.Plan) and plan.best_certified < 1:
+        rate, _, J = se.finish(plan.certified_curve(slowest))
+        canvas.key(GUARANTEED)
+        canvas.line("Guaranteed", GUARANTEED, slowness(rate), J, rho=rate)
+
+
+def tradeoff(designs: se.Tradeoff, *, now: se.Candidate | None = None) -> Plot:
+    """The least long-run risk at each rate, and that setting's risk at the budget. `now` is one more."""
+    require("designs", designs, se.Tradeoff)
+    marked = [("Least risk", "star", designs.safest), ("Fast end", "diamond", designs.frontier[0])]
+    ((style, _),) = named("designs", designs.safest, se.Candidate)
+    dots = [(Style(label, style.colour, marker), each) for label, marker, each in marked]
+    if now is not None:
+        require("now", now, se.Candidate)
+        dots += [(Style("Now", marker="circle"), now)] * now.converges
+    rho, at_budget, long_run = np.transpose([(c.rho, c.at_budget, c.long_run) for c in designs.frontier])
+    _, right = decades(1, max([1000, *(slowness(each.rho) for _, each in dots)]))
+    _, high = decades(1e-30, max([*at_budget, *(each.at_budget for _, each in dots)]) or 1)
+    low, _ = decades(max(designs.safest.at_budget / 2, high * 1e-9), high)
+    canvas = Canvas(
+        Axis("slowness", "Rate ρ (left is faster)", 0.85, 1.15 * right, log=True, ticks=RATE_TICKS),
+        Axis("risk", "Risk (lower is safer)", low, high, log=True),
+    )
+    for group, look, risks in (
+        ("Budget", Style(f"{style.label} at the budget", style.colour), at_budget),
+        ("Settled", Style("In the long run", style.colour, "dashed"), long_run),
+    ):
+        canvas.key(look)
+        canvas.line(group, look, slowness(rho), resting(risks, canvas.y), rho=rho)
+    for look, each in dots:
+        canvas.key(look, line=False)
+        canvas.marks(
+            "Setting", look, [slowness(each.rho)], [max(each.at_budget, low)], size=1.3, rho=[each.rho]
+        )
     return canvas.done()
 
 

@@ -12,7 +12,7 @@ from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.shared.actions import race_this
+from saddle_playground.labs.shared.actions import copy_as_python, race_this
 from saddle_playground.labs.shared.games import settle_game
 from saddle_playground.labs.shared.matrix_state import GAME_CONTROLS, GAME_FIELDS
 from saddle_playground.labs.shared.schedules import UNWRAPPED
@@ -20,7 +20,7 @@ from saddle_playground.labs.shared.state import TARGET_RATE, parameter_fields
 from saddle_playground.labs.shared.table import settings
 
 from . import plot_data
-from .exports import as_csv
+from .exports import as_csv, as_python
 from .presets import PRESETS
 from .results import Results
 from .state import FrontierState, state_for
@@ -51,7 +51,7 @@ def build(registry: Registry) -> Lab[FrontierState, Results]:
             "Game": GAME_CONTROLS,
             "Compare": ["methods", "per_gradient"],
             "Parameters": ["tuning", *parameter_fields(registry)],
-            "Take away": ["race_certified", "csv"],
+            "Take away": ["race_certified", "csv", "python"],
         },
         plots={
             "frontier": Plot(
@@ -82,6 +82,7 @@ def build(registry: Registry) -> Lab[FrontierState, Results]:
             "csv": Action(
                 label="Save the frontiers as CSV", run=lambda state: _save(Results(registry, state))
             ),
+            "python": copy_as_python(lambda state: _python(Results(registry, state))),
         },
     )
 
@@ -200,3 +201,8 @@ def _to_risk(registry: Registry, state: FrontierState, method: se.Method) -> Out
 def _save(results: Results) -> se.Work[Outcome]:
     yield from results.work()
     return Outcome(text=as_csv(results), filename="frontiers.csv")
+
+
+def _python(results: Results) -> se.Work[str]:
+    yield from results.work()
+    return as_python(results)

@@ -10,12 +10,12 @@ from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
-from saddle_playground.labs.shared.actions import NEW_NOISE
+from saddle_playground.labs.shared.actions import NEW_NOISE, copy_as_python
 from saddle_playground.labs.shared.plane import FITS, pointed_at
 from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
 
 from . import own_data, plot_data, table
-from .exports import models_as_csv, race_as_csv
+from .exports import as_python, models_as_csv, race_as_csv
 from .presets import PRESETS
 from .racing import Results, race
 from .results import ORDINARY, ROBUST, double_well, fit, lagrangian
@@ -117,7 +117,7 @@ def build(registry: Registry) -> Lab[LearningState, Results]:
             "Below the noise floor": [name for name in SCHEDULE_CONTROLS if name != "timescale"],
             "Methods": ["methods", "pace", "stage_steps", "smoothing", *registry.sliders],
             "Run": ["gradients", "x0", "y0", "seed", "new_noise"],
-            "Take away": ["models_csv", "race_csv"],
+            "Take away": ["models_csv", "race_csv", "python"],
         },
         actions={
             "new_noise": NEW_NOISE,
@@ -128,6 +128,7 @@ def build(registry: Registry) -> Lab[LearningState, Results]:
                 run=_save_models,
             ),
             "race_csv": Action(label="Save the race", help="As CSV.", run=partial(_save_race, registry)),
+            "python": copy_as_python(partial(_python, registry)),
         },
     )
 
@@ -234,3 +235,7 @@ def _save_models(state: LearningState) -> se.Work[Outcome]:
 
 def _save_race(registry: Registry, state: LearningState) -> se.Work[Outcome]:
     return Outcome(text=race_as_csv((yield from race(registry, state)).runs), filename="learning.csv")
+
+
+def _python(registry: Registry, state: LearningState) -> se.Work[str]:
+    return as_python(state, (yield from race(registry, state)))

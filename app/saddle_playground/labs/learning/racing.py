@@ -68,7 +68,7 @@ def race(registry: Registry, state: LearningState) -> se.Work[Results]:
     if state.tuning == "best":
         state = state.replace(**{name: getattr(type(state), name) for name in searched_fields(registry)})
     results = Results(fits=(yield from fit(state)) if uses_data(state) else None)
-    course = _course(state, results.fits)
+    course = course_of(state, results.fits)
     for key, (style, method) in _methods(registry, state).items():
         try:
             results.runs[key] = yield from _entry(state, course, style, method)
@@ -77,7 +77,7 @@ def race(registry: Registry, state: LearningState) -> se.Work[Results]:
     return results
 
 
-def _course(state: LearningState, fits: Fits | None) -> Course:
+def course_of(state: LearningState, fits: Fits | None) -> Course:
     if not fits:
         return Course(
             double_well(state) if state.problem == "well" else lagrangian(state), state.budget, state.noise

@@ -11,12 +11,13 @@ from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.shared.actions import NEW_NOISE, race_this
+from saddle_playground.labs.shared.actions import NEW_NOISE, copy_as_python, race_this
 from saddle_playground.labs.shared.games import settle_game
 from saddle_playground.labs.shared.matrix_state import GAME_FIELDS, with_one_method
 from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS, UNWRAPPED
 
 from . import plot_data, table
+from .exports import as_python
 from .presets import PRESETS
 from .results import Results, designs_for, exact_results, question_of, simulated_results, with_designs
 from .state import LEVEL_LIMITS, RiskState
@@ -43,6 +44,7 @@ def build(registry: Registry) -> Lab[RiskState, Results]:
             "Below the floor": SCHEDULE_CONTROLS,
             "Game": GAME_FIELDS,
             "Runs": ["noise", "runs", "steps", "x0", "y0", "seed", "new_noise"],
+            "Take away": ["python"],
         },
         plots={
             "fan": Plot(
@@ -73,6 +75,7 @@ def build(registry: Registry) -> Lab[RiskState, Results]:
         },
         actions={
             "new_noise": NEW_NOISE,
+            "python": copy_as_python(partial(_python, registry)),
             "race": Action(
                 label="Race this", help="One run of it, in the race.", run=partial(_race, registry)
             ),
@@ -177,3 +180,10 @@ def _race(registry: Registry, state: RiskState) -> Outcome:
     if state.distribution == "gaussian":
         return outcome
     return replace(outcome, notice=f"{outcome.notice} The race's noise is Gaussian.".lstrip())
+
+
+def _python(registry: Registry, state: RiskState) -> se.Work[str]:
+    results = yield from simulated_results(state, exact_results(registry, state))
+    if state.view == "design":
+        results = yield from with_designs(state, results)
+    return as_python(state, results)
