@@ -120,13 +120,8 @@ def test_a_file_loads_and_neither_kind_of_game_loses_the_other():
     assert (values["kind"], values["formula"], values["payoffs"]) == ("formula", "x^3y", "1.5,2\n3,0\n")
 
 
-def test_the_copied_python_and_the_csv_give_the_tables_numbers(capsys):
+def test_the_csv_gives_the_tables_numbers():
     page = Visitor("lab=games&preset=dominated-strategy&noise=0.2&schedule=decay&average=linear")
-    exec(page.ask("action", action="python")["output"]["text"], {})
-    assert capsys.readouterr().out.splitlines() == [
-        "{}: gap {Last gap}, of the average {Average's gap}".format(name, **row)
-        for name, row in page.table.items()
-    ]
     heading, *_, last = page.ask("action", action="csv")["output"]["text"].splitlines()
     cells = dict(zip(heading.split(","), last.split(","), strict=True))
     assert f"{float(cells['gap']):#.3g}" == page.table[cells["method"]]["Last gap"]

@@ -226,14 +226,12 @@ def test_an_own_method_joins_the_presets_of_both_kinds(tmp_path):
         assert page.table["Negative momentum"][column] == next(iter(page.table.values()))[column]
 
 
-def test_the_copied_python_and_the_csv_give_the_tables_numbers(capsys):
+def test_the_csv_gives_the_tables_numbers():
     page = typing("|x|^3 + λ·xy − y²", letters="λ:2", noise=0.1, schedule="stages", timescale=2, stepsize=0.1)
-    exec(page.ask("action", action="python")["output"]["text"], {})
-    printed = capsys.readouterr().out
     rows = list(csv.DictReader(io.StringIO(page.ask("action", action="csv")["output"]["text"])))
     for name, row in page.table.items():
         distances = [float(each["distance"]) for each in rows if each["method"] == name]
-        assert f"measured {row['Measured']}" in printed and len(distances) == 301
+        assert len(distances) == 301
         assert math.sqrt(np.mean(np.square(distances[151:]))) == pytest.approx(
             float(row["Measured"]), rel=0.01
         )

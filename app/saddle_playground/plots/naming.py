@@ -43,16 +43,6 @@ WRAPPERS: dict[type, str] = {
     se.TwoTimescales: "two timescales",
     descent.Projective: "with jumps",
 }
-MINIMISERS: dict[type, str] = {
-    descent.GradientDescent: "gradient",
-    descent.LineSearch: "line-search",
-    descent.HeavyBall: "heavy-ball",
-    descent.Nesterov: "nesterov",
-    descent.Newton: "newton",
-    descent.ConjugateGradient: "cg",
-    descent.LBFGS: "lbfgs",
-    descent.CompassSearch: "compass",
-}
 SYMBOLS = {"coupling": "b", "curvature": "μ", "noise": "σ"}
 _chosen: ContextVar[Mapping[type, Style]] = ContextVar("styles")
 
@@ -137,9 +127,7 @@ def _on_the_page(result: Any, own: dict[type, int]) -> Style:
     style = (
         _chosen.get({}).get(kind)
         or _built_in().get(kind)
-        or Style.of_method(
-            getattr(kind, "name", kind.__name__), len(se.METHODS) + own.setdefault(kind, len(own))
-        )
+        or Style.of_method(kind.name, len(se.METHODS) + own.setdefault(kind, len(own)))
     )
     if any(isinstance(each, descent.Projective) for each in _layers(result)):
         return replace(WITH_JUMPS, label=style.label)
@@ -151,7 +139,9 @@ def _on_the_page(result: Any, own: dict[type, int]) -> Style:
 def _built_in() -> dict[type, Style]:
     registry = Registry()
     saddle: dict[type, Style] = {kind: registry.styles[key] for key, kind in registry.kinds.items()}
-    return saddle | {kind: STYLES[key] for kind, key in MINIMISERS.items()} | {learning.SAPDPlus: SAPD_PLUS}
+    by_name = {style.label: style for style in STYLES.values()}
+    kinds = (each for each in vars(descent).values() if getattr(each, "name", None) in by_name)
+    return saddle | {kind: by_name[kind.name] for kind in kinds} | {learning.SAPDPlus: SAPD_PLUS}
 
 
 def _layers(result: Any) -> list[Any]:

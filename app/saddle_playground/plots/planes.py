@@ -10,7 +10,7 @@ import saddle_engine as se
 from saddle_engine import Array, descent, learning
 from saddle_playground.framework.frame import Patch
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.descent.plot_data import CONTOUR, MOST_DOTTED_STEPS, contours
+from saddle_playground.labs.descent.plot_data import CONTOUR, MOST_DOTTED_STEPS, contours, with_takeoffs
 from saddle_playground.labs.games.plot_data import heights
 from saddle_playground.labs.shared.plane import CIRCLE, View, arrows, field
 
@@ -74,8 +74,9 @@ def paths(
         with np.errstate(all="ignore"):
             x, y = view.near(path).T
         width, alpha = (0.55, 0.75) if getattr(run, "noise", 0) else (0.85, 0.9)
-        canvas.line("Path", style, x, y, width=width, alpha=alpha, iteration=np.arange(len(x)))
-        if len(x) <= MOST_DOTTED_STEPS + 1:
+        steps = with_takeoffs(run)[1] if isinstance(run, descent.Descent) else np.arange(len(x))
+        canvas.line("Path", style, x, y, width=width, alpha=alpha, iteration=steps)
+        if steps[-1] <= MOST_DOTTED_STEPS:
             canvas.marks("Steps", style, x, y, size=0.55)
     for style, ellipse in ellipses:
         canvas.key(ELLIPSE)
@@ -89,7 +90,7 @@ def paths(
 
 def _path_of(style: Style, run: Any) -> Array:
     if isinstance(run, descent.Descent):
-        return run.path
+        return with_takeoffs(run)[0]
     if isinstance(run, learning.Trace):
         return np.hstack([run.x, run.y]) if run.problem.sizes == (1, 1) else run.x
     if run.path is None:
@@ -119,7 +120,7 @@ def _axis_labels(problem: Any, size: int) -> list[str]:
 def _ends(problem: Any, size: int) -> Array:
     """The known solutions, one to a row."""
     if isinstance(problem, descent.Function):
-        return problem.minimiser[None]
+        return problem.minimiser[None][: int(problem.has_minimum)]
     if isinstance(problem, learning.DoubleWell):
         return problem.solutions()
     if isinstance(problem, learning.Lagrangian):

@@ -19,7 +19,7 @@ def columns_of(method: Any, game: Problem | None, **figures: Any) -> Columns:
     A parameter with the name of another column gets "method_" or "game_" before it.
     """
     found = dict(figures)
-    parameters: dict[str, Any] = {"method": getattr(method, "name", type(method).__name__)}
+    parameters: dict[str, Any] = {"method": method.name}
     for owner, values in (
         ("method", parameters_of(method)),
         ("game", game.parameter_columns() if game else {}),

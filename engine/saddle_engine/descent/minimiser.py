@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -88,6 +88,12 @@ class Meter(Problem):
 
 
 class Minimiser(ABC):
+    name: ClassVar[str]
+    """In tables and legends. It is the class's own unless the class sets one."""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
+
     @abstractmethod
     def step(self, meter: Meter, point: Point, memory: Any) -> tuple[Point, Any]:
         """The next iterate and memory, which is None at first. May raise `Stalled`.

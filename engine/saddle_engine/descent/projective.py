@@ -106,6 +106,8 @@ class Projective(Minimiser):
     The jump is kept only if f falls. The method then steps on from the landing.
     """
 
+    name = "With jumps"
+
     method: Method | Minimiser
     _: KW_ONLY
     window: int = 5

@@ -25,6 +25,8 @@ def _unit_step(point: Point) -> float:
 class LineSearch(Minimiser):
     """Gradient descent that goes nearly to the lowest point along each gradient."""
 
+    name = "Line search"
+
     def step(self, meter: Meter, point: Point, memory: Any) -> tuple[Point, Any]:
         guess = memory or _unit_step(point)
         length, point = wolfe_search(meter, point, -guess * point.gradient, slope_left=0.1)
@@ -68,6 +70,8 @@ class ConjugateGradient(Minimiser):
     from −g after a jump, and if d⁺ points uphill.
     """
 
+    name = "Conjugate gradient"
+
     def step(self, meter: Meter, point: Point, memory: Any) -> tuple[Point, Any]:
         gradient = point.gradient
         direction, guess = -gradient, _unit_step(point)
@@ -90,6 +94,8 @@ class LBFGS(Minimiser):
     Each of the last `history` steps s changed the gradient by some y. H begins as (s·y/y·y)I for the latest,
     and each pair in turn makes it (I − syᵀ/s·y)H(I − ysᵀ/s·y) + ssᵀ/s·y, so that Hy = s.
     """
+
+    name = "L-BFGS"
 
     history: int = 10
 
@@ -140,6 +146,8 @@ class CompassSearch(Minimiser):
 
     It halves its stride whenever a whole round finds nothing.
     """
+
+    name = "Compass search"
 
     stride: float = 0.3
 

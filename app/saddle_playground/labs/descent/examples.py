@@ -84,20 +84,26 @@ SEARCHING: dict[str, Callable[["DescentState"], descent.Minimiser]] = {
 }
 STYLES = {
     "gradient": Style.numbered(descent.GradientDescent.name, 0, descent.GradientDescent.summary),
-    "line-search": Style.numbered("Line search", 4, "Goes nearly to the lowest point along each gradient."),
+    "line-search": Style.numbered(
+        descent.LineSearch.name, 4, "Goes nearly to the lowest point along each gradient."
+    ),
     "heavy-ball": Style.numbered(descent.HeavyBall.name, 3, descent.HeavyBall.summary),
     "nesterov": Style.numbered(descent.Nesterov.name, 2, descent.Nesterov.summary),
     "newton": Style.numbered(
-        "Newton", 1, "Steps to the bottom of the bowl that has f's slope and curvature."
+        descent.Newton.name, 1, "Steps to the bottom of the bowl that has f's slope and curvature."
     ),
-    "cg": Style.numbered("Conjugate gradient", 5, "Searches along directions that do not undo each other."),
-    "lbfgs": Style.numbered("L-BFGS", 7, "Newton's step, with a curvature guessed from the last gradients."),
+    "cg": Style.numbered(
+        descent.ConjugateGradient.name, 5, "Searches along directions that do not undo each other."
+    ),
+    "lbfgs": Style.numbered(
+        descent.LBFGS.name, 7, "Newton's step, with a curvature guessed from the last gradients."
+    ),
     "compass": Style(
-        "Compass search", GREY, "circle", "Tries a step along each axis, and needs no gradient."
+        descent.CompassSearch.name, GREY, "circle", "Tries a step along each axis, and needs no gradient."
     ),
 }
 WITH_JUMPS = Style.numbered(
-    "With jumps", 6, "The same method, with jumps to the bottom of a fitted parabola."
+    descent.Projective.name, 6, "The same method, with jumps to the bottom of a fitted parabola."
 )
 
 

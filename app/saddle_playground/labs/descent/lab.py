@@ -8,13 +8,14 @@ from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
 from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
-from saddle_playground.labs.shared.actions import NEW_NOISE
+from saddle_playground.labs.shared.actions import NEW_NOISE, copy_as_python
 from saddle_playground.labs.shared.plane import FITS, pointed_at
 from saddle_playground.labs.shared.plot_data import frontier
 from saddle_playground.labs.shared.terrain import UNDEFINED
 
 from . import jumps, plot_data
 from .examples import EXAMPLES, function_of
+from .exports import as_python
 from .presets import PRESETS
 from .results import Results, working
 from .state import DescentState, accelerating, has_frontier, settle
@@ -66,10 +67,12 @@ def build(registry: Registry) -> Lab[DescentState, Results]:
             "Run": ["steps", "tolerance", "x0", "y0"],
             "Noise": ["noise", "seed", "new_noise"],
             "Show": ["against", "bounds", "show_frontier"],
+            "Take away": ["python"],
         },
         plots=PLOTS,
         actions={
             "new_noise": NEW_NOISE,
+            "python": copy_as_python(_python),
             "textbook": Action(
                 label="Textbook parameters",
                 help="Sets the stepsize and the momentum back to auto.",
@@ -135,3 +138,9 @@ def _introduction(state: DescentState) -> str:
     if accelerating(state):
         return f"{text} Jumps aim for the bottom of a parabola fitted to the last {state.window} iterates."
     return f"{text} The table counts what each one pays."
+
+
+def _python(state: DescentState) -> se.Work[str]:
+    results: Results = {}
+    yield from working(state, results)
+    return as_python(state, results)

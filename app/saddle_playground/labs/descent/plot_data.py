@@ -14,7 +14,7 @@ from saddle_playground.labs.shared.terrain import shading, undefined
 
 from . import jumps
 from .examples import EXAMPLES, function_of, start_of
-from .results import ACCELERATED, MethodResult, Results
+from .results import ACCELERATED, Results
 from .state import DescentState, fixed_step_keys, typed
 from .table import ROUNDING
 
@@ -36,7 +36,7 @@ def plane(state: DescentState, results: Results) -> Picture:
     solutions = np.reshape([function.minimiser] * function.has_minimum, (-1, 2))
     usual = enclosing(np.abs([start, *solutions]).max(), EXAMPLES[state.function].reach)
     view = View.of(state.zoom, usual, (row.run.path for row in results.values()))
-    trails = [(row.style, *_with_takeoffs(row)) for row in results.values()]
+    trails = [(row.style, *with_takeoffs(row.run)) for row in results.values()]
     trails = [(style, view.near(path), ks) for style, path, ks in trails]
     return {
         **view.ranges(),
@@ -51,10 +51,10 @@ def plane(state: DescentState, results: Results) -> Picture:
     }
 
 
-def _with_takeoffs(row: MethodResult) -> tuple[np.ndarray, np.ndarray]:
+def with_takeoffs(run: descent.Descent) -> tuple[np.ndarray, np.ndarray]:
     """The path, with the iterate that each kept jump left from, and the step of each of its points."""
-    path, ks = row.run.path, np.arange(row.run.steps + 1)
-    if not (kept := [jump for jump in row.run.jumps if jump.kept]):
+    path, ks = run.path, np.arange(run.steps + 1)
+    if not (kept := [jump for jump in run.jumps if jump.kept]):
         return path, ks
     steps = [jump.step for jump in kept]
     return np.insert(path, steps, [jump.iterates[-1] for jump in kept], axis=0), np.insert(ks, steps, steps)

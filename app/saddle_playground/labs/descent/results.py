@@ -73,12 +73,16 @@ def _methods(state: DescentState) -> Iterator[tuple[str, Style, se.Method | desc
             yield ACCELERATED, WITH_JUMPS, descent.Projective(method, window=state.window, rank=state.rank)
 
 
+def gets_noise(state: DescentState, method: se.Method | descent.Minimiser) -> bool:
+    base = method.method if isinstance(method, descent.Projective) else method
+    return bool(state.noise) and isinstance(base, se.Method)
+
+
 def _descending(
     state: DescentState, method: se.Method | descent.Minimiser
 ) -> Generator[Reached, None, descent.Descent]:
-    base = method.method if isinstance(method, descent.Projective) else method
     options: dict[str, Any] = {"tolerance": tolerance_of(state)}
-    if state.noise and isinstance(base, se.Method):
+    if gets_noise(state, method):
         # A noisy run that passes close to the minimum has not arrived.
         options = {"tolerance": 0, "noise": state.noise, "seed": state.seed}
     return _run(function_of(state), method, start=tuple(start_of(state)), steps=state.steps, **options)

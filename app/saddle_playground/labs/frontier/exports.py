@@ -4,7 +4,7 @@ import math
 
 import saddle_engine as se
 from saddle_playground.framework.formatting import csv_text
-from saddle_playground.labs.shared.script import Script, define_game
+from saddle_playground.labs.shared.code import Script, define_game
 
 from .results import CERTIFIED, Results
 

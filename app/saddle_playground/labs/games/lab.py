@@ -12,7 +12,7 @@ from saddle_playground.framework.pacing import paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import declare
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.shared.actions import NEW_NOISE
+from saddle_playground.labs.shared.actions import NEW_NOISE, copy_as_python
 from saddle_playground.labs.shared.plane import FITS, View, pointed_at
 from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
 from saddle_playground.labs.shared.step import (
@@ -30,7 +30,7 @@ from .exports import as_csv, as_python
 from .fields import Place
 from .plot_data import NO_BASINS
 from .presets import presets
-from .results import Results, TypedRun, basins, listed_equilibria, play, start_of
+from .results import LEAST_BASIN_STEPS, Results, TypedRun, basins, listed_equilibria, play, start_of
 from .state import GamesState, settle, tabled, typed
 from .table import table
 
@@ -43,8 +43,6 @@ TABLED = (
     "Each player mixes strategies, and shifts weight to those that do better against the other's mix. "
     "Edit a payoff, or drag a start."
 )
-LEAST_BASIN_STEPS = 1000
-"""A run that is short enough to watch would leave most basins undecided."""
 MIXES = "Drag a ring to move the start."
 
 
@@ -119,9 +117,7 @@ def build(registry: Registry) -> Lab[GamesState, Results]:
                 label="Save as CSV",
                 run=lambda s: Outcome(text=as_csv(s, play(registry, s)), filename="games.csv"),
             ),
-            "python": Action(
-                label="Copy as Python", run=lambda s: Outcome(text=as_python(s, play(registry, s)))
-            ),
+            "python": copy_as_python(lambda s: as_python(s, play(registry, s))),
         },
     )
 

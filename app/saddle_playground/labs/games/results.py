@@ -21,6 +21,8 @@ from .state import GamesState, typed
 
 SAME_POINT = 0.02
 """A run that has converged this near to a known equilibrium has reached that one."""
+LEAST_BASIN_STEPS = 1000
+"""A run that is short enough to watch would leave most basins undecided."""
 CLOSED = 1e-3
 """A gap that is this share of the payoffs' range has converged."""
 

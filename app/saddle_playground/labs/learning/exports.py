@@ -2,7 +2,7 @@
 
 from saddle_engine import learning
 from saddle_playground.framework.formatting import csv_text
-from saddle_playground.labs.shared.script import Script, styles_of, within
+from saddle_playground.labs.shared.code import Script, styles_of, within
 
 from . import own_data, plot_data
 from .racing import Results, Runs, course_of

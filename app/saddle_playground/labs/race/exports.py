@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from saddle_playground.framework.formatting import csv_text
+from saddle_playground.labs.shared.code import Script, styles_of, within
 from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
-from saddle_playground.labs.shared.script import Script, styles_of, within
 from saddle_playground.labs.shared.table import verdict
 
 from .plot_data import plane

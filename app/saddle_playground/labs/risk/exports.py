@@ -3,8 +3,8 @@
 import numpy as np
 
 import saddle_engine as se
+from saddle_playground.labs.shared.code import Script, define_game, styles_of
 from saddle_playground.labs.shared.games import start_of
-from saddle_playground.labs.shared.script import Script, define_game, styles_of
 
 from .results import Results
 from .state import RiskState

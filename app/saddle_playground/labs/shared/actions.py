@@ -20,11 +20,12 @@ NEW_NOISE: Action[Any] = Action(
 )
 
 
-def copy_as_python(write: Callable[[S], se.Work[str]]) -> Action[S]:
+def copy_as_python(write: Callable[[S], str | se.Work[str]]) -> Action[S]:
     """`write` gives the script, which is empty if the page has no results."""
 
     def run(state: S) -> se.Work[Outcome]:
-        text = yield from write(state)
+        written = write(state)
+        text = written if isinstance(written, str) else (yield from written)
         return Outcome(text=text, notice="" if text else "There are no results to copy yet.")
 
     return Action(
