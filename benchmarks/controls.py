@@ -1,24 +1,55 @@
 """Python's share of every control in every lab, on its presets and on a large input.
 
-python benchmarks/controls.py
+python benchmarks/controls.py [own] [race] [games] [frontier] [risk] [learning] [descent]
 A page shows a note once it has waited 0.15 s, so these are waits with progress on show, not silent ones.
 """
 
+import sys
 import time
-from itertools import pairwise
+from itertools import count, pairwise
 from statistics import median
 
-from saddle_playground.framework.fields import Choice, Choices, Flag, Number
+from own_methods import Adam, Clipped, Costly, Counting, Three
+from saddle_playground.framework.fields import Choice, Choices, Flag, Number, Zoom
 from saddle_playground.hosts.panel.worker import share_the_processor
+from saddle_playground.hosts.visit import Visit
+from saddle_playground.hosts.wire import Packer
 from saddle_playground.labs.catalogue import Catalogue
 
 ALL = "gda,extragradient,sapd,alternating,optimistic"
 LARGE = {
-    "race": {"steps": 5000, "methods": ALL, "eigenvalues": 1, "expected": 1},
-    "frontier": {"game": "spread", "dimension": 45, "methods": ALL},
-    "risk": {"game": "spread", "dimension": 25, "runs": 3000, "steps": 700},
-    "learning": {"preset": "double-well", "gradients": 5000, "methods": f"{ALL},sapdplus"},
-    "descent": {"dimension": 700},
+    "race": [
+        {"steps": 5000, "methods": ALL, "eigenvalues": 1, "expected": 1},
+        {
+            "steps": 5000,
+            "methods": ALL,
+            "schedule": "decay",
+            "average": "uniform",
+            "paused": 1,
+            "at_step": 4000,
+        },
+    ],
+    "games": [
+        {"preset": "shielding-cycle", "steps": 5000, "methods": ALL, "basins": 0},
+        {"preset": "rock-paper-scissors", "steps": 5000, "methods": ALL},
+    ],
+    "frontier": [{"game": "spread", "dimension": 45, "methods": ALL}],
+    "risk": [{"game": "spread", "dimension": 25, "runs": 3000, "steps": 700}],
+    "learning": [{"preset": "double-well", "gradients": 5000, "methods": f"{ALL},sapdplus"}],
+    "descent": [{"dimension": 700}],
+}
+COUPLINGS = count(1, 0.001)
+"""None comes twice, so no cache has seen it."""
+DRAGS = {
+    "a schedule and an average": ([], "schedule=decay&average=uniform"),
+    "the plane alone": ([], "focus=plane"),
+    "a clipped step": ([Clipped], ""),
+    "Adam": ([Adam], ""),
+    "three parameters": ([Three], ""),
+    "three parameters, each method on its fastest": ([Three], "tuning=fastest"),
+    "three parameters, each method on its quietest": ([Three], "tuning=quietest"),
+    "a step that is checked at each count": ([Counting], ""),
+    "50 inner steps, 5,000 steps": ([Costly], "steps=5000"),
 }
 
 
@@ -33,6 +64,10 @@ def moves(state):
             yield name, ",".join(field.options)
         elif isinstance(field, Choice):
             yield from ((name, option) for option in field.options if option != value)
+        elif isinstance(field, Zoom):
+            yield name, "paths"
+        elif name == "formula":
+            yield name, f"{field.text(value)} + 0.01 x^2"
         elif isinstance(field, Flag):
             yield name, str(not value)
 
@@ -48,18 +83,50 @@ def timed(lab, start):
         yield name, gaps[0], max(gaps), sum(gaps)
 
 
+def dragged(methods, query):
+    """Seconds to the first packed reply of a move of Coupling and to its last, and the first one's bytes."""
+    visit, packer = Visit(Catalogue(methods=methods), lambda lab, name: "{}"), Packer()
+    values = next(visit.replies({"id": 0, "verb": "link", "query": query}))["values"]
+    request = {"id": 1, "verb": "edit", "lab": "race", "values": values, "showing": ["race", "light"]}
+    found = []
+    for _ in range(11):
+        began, replies = (
+            time.perf_counter(),
+            visit.replies(request | {"edits": {"coupling": str(next(COUPLINGS))}}),
+        )
+        sent = [(len(packer.pack(reply)), time.perf_counter() - began) for reply in replies]
+        found.append((sent[0][1], sent[-1][1], sent[0][0]))
+    return map(median, zip(*found, strict=True))
+
+
+def own():
+    plain, _, size = dragged([], "")
+    print(f"a plain move of Coupling: {1e3 * plain:.1f} ms, {size / 1e3:.0f} kB")
+    for name, drag in DRAGS.items():
+        first, whole, size = dragged(*drag)
+        print(
+            f"{name}: first frame {1e3 * first:.1f} ms ({first / plain:.2f}x a plain one), "
+            f"{size / 1e3:.0f} kB, whole {1e3 * whole:.0f} ms",
+            flush=True,
+        )
+
+
+def controls(key):
+    lab = Catalogue().lab(key)
+    presets = [{"preset": preset.key} for preset in lab.presets]
+    for size, starts in (("presets", presets), ("large", LARGE[key])):
+        found = [move for values in starts for move in timed(lab, lab.read_keywords(values))]
+        worst = [max(found, key=lambda move, column=column: move[column]) for column in (1, 2, 3)]
+        print(
+            f"{key}, {size}, {len(found)} moves: "
+            f"first frame {1e3 * median(move[1] for move in found):.0f} ms; "
+            f"at worst first {1e3 * worst[0][1]:.0f} ms ({worst[0][0]}), "
+            f"gap {1e3 * worst[1][2]:.0f} ms ({worst[1][0]}), whole {worst[2][3]:.2f} s ({worst[2][0]})",
+            flush=True,
+        )
+
+
 if __name__ == "__main__":
     share_the_processor()
-    for key, large in LARGE.items():
-        lab = Catalogue().lab(key)
-        presets = [{"preset": preset.key} for preset in lab.presets]
-        for size, starts in (("presets", presets), ("large", [large])):
-            found = [move for values in starts for move in timed(lab, lab.read_keywords(values))]
-            worst = [max(found, key=lambda move, column=column: move[column]) for column in (1, 2, 3)]
-            print(
-                f"{key}, {size}, {len(found)} moves: "
-                f"first frame {1e3 * median(move[1] for move in found):.0f} ms; "
-                f"at worst first {1e3 * worst[0][1]:.0f} ms ({worst[0][0]}), "
-                f"gap {1e3 * worst[1][2]:.0f} ms ({worst[1][0]}), whole {worst[2][3]:.2f} s ({worst[2][0]})",
-                flush=True,
-            )
+    for part in sys.argv[1:] or ("own", *LARGE):
+        own() if part == "own" else controls(part)

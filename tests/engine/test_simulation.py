@@ -170,3 +170,14 @@ def test_the_iterate_of_an_average_is_the_run_without_it(game, inner):
 def test_a_run_records_its_seed_and_distribution():
     columns = se.simulate(SCALAR, se.GDA(stepsize=0.1), steps=3, seed=7, distribution="heavy").columns()
     assert (set(columns["seed"]), set(columns["distribution"])) == ({7}, {"heavy"})
+
+
+@pytest.mark.parametrize("kind", se.METHODS)
+def test_a_middling_run_by_its_matrix_equals_the_stepped_run(kind):
+    game = se.QuadraticGame(np.random.default_rng(0).standard_normal((20, 25)) / 5, 0.2)
+    method, random = kind.at_defaults(), stream(3, kind.at_defaults())
+    oracle = se.Oracle(game, lambda size: 0.3 * random.standard_normal(size))
+    stepped = [np.append(*z) for z in islice(se.iterate(oracle, method, np.ones(25), np.ones(20)), 51)]
+    np.testing.assert_allclose(
+        se.simulate(game, method, steps=50, noise=0.3, seed=3).path[0], stepped, atol=1e-12
+    )

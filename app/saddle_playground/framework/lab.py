@@ -41,7 +41,7 @@ class Preset(Generic[S, R]):
     """The one that a phone turns to, if not the first."""
     keeps_game: Callable[[S], bool] = lambda state: False
 
-    @property
+    @cached_property
     def key(self) -> str:
         return "-".join("".join(c if c.isalnum() else " " for c in self.label.lower()).split())
 

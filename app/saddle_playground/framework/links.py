@@ -3,7 +3,8 @@
 import html
 import ipaddress
 from collections.abc import Mapping
-from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
+from functools import lru_cache
+from urllib.parse import parse_qsl, quote_plus, urlsplit, urlunsplit
 
 from saddle_playground.parsing.text import quoted
 
@@ -41,9 +42,9 @@ def write_query(lab: Lab, state: State) -> tuple[str, list[str]]:
     """Every value spelled out, so that a link outlives the defaults; and the names of what does not fit."""
     parts, left_out = [f"v={VERSION}&lab={lab.key}"], []
     long_parts: list[str] = []
-    for name, text in state.texts().items():
-        field = state.fields()[name]
-        part = urlencode({name: field.in_link(text)[: LONGEST_VALUE + 1]}, safe=",")
+    for name, field in state.fields().items():
+        text = field.text(getattr(state, name))
+        part = f"{_escaped(name)}={_escaped(field.in_link(text)[: LONGEST_VALUE + 1])}"
         if not isinstance(field, Upload) and len(part) <= LONGEST_VALUE:
             (parts if len(part) <= LONGEST_SENT else long_parts).append(part)
         elif text and field.shown(state):
@@ -51,6 +52,11 @@ def write_query(lab: Lab, state: State) -> tuple[str, list[str]]:
     if left_out:
         parts.append(f"omitted={','.join(left_out)}")
     return "#".join(filter(None, map("&".join, (parts, long_parts)))), left_out
+
+
+@lru_cache(256)
+def _escaped(text: str) -> str:
+    return quote_plus(text, safe=",")
 
 
 def share(lab: Lab, state: State, address: str) -> dict[str, str]:

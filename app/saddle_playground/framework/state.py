@@ -3,12 +3,13 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Self
 
 from .fields import Choice, Field, File, Flag, Number, Partly, Upload
 
 THEMES = {"light": "Light", "dark": "Dark", "projector": "Projector"}
+LONGEST_REMEMBERED = 100
 Files = Callable[[str], File | None]
 """Finds a file by its token."""
 
@@ -93,12 +94,22 @@ class State:
                 if len(texts[name]) > field.longest:
                     raise ValueError(f"is longer than the limit of {field.longest:,} characters")
                 uploaded = isinstance(field, Upload) and texts[name] and files(texts[name])
-                values[name] = uploaded or field.parse(texts[name])
+                values[name] = uploaded or _parsed(field, texts[name])
             except ValueError as error:
                 errors[name] = str(error)
                 if isinstance(error, Partly):
                     values[name] = error.value
         return values, errors
+
+
+def _parsed(field: Field, text: str) -> Any:
+    """Every move sends all the values again, and nearly all are short and unchanged."""
+    return _remembered(field, text) if len(text) <= LONGEST_REMEMBERED else field.parse(text)
+
+
+@lru_cache(1024)
+def _remembered(field: Field, text: str) -> Any:
+    return field.parse(text)
 
 
 @cache

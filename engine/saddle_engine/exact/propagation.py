@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from .probing import LinearStep
 from .spread import window_variance
 from .systems import first_step, later_step
 
+MOST_DOUBLED_SIZE = 32
+"""Of z. Doubling saves calls at the price of arithmetic, so a larger run takes a product for each step."""
 ENTRIES_PER_CHUNK = 2**19
 MOST_LISTED_ENTRIES = 2**16
 """Steps × entries of the vectors that are followed. Past it, the noise is followed in leaps."""
@@ -59,8 +62,12 @@ def noisy_paths(
     moved = states[:, 1:]
     moved[:, :1] = (A0 @ start + noise * draw((B0.shape[1], runs)).T @ B0.T)[:, None]
     moved[:, 1:] = noise * draw((max(steps - 1, 0), B.shape[1], runs)).transpose(2, 0, 1) @ B.T
-    for reach, power in squarings(A, steps):
-        moved[:, reach:] += moved[:, :-reach] @ power.T
+    if len(start) > MOST_DOUBLED_SIZE:
+        for before, after in pairwise(moved.swapaxes(0, 1)):
+            after += before @ A.T
+    else:
+        for reach, power in squarings(A, steps):
+            moved[:, reach:] += moved[:, :-reach] @ power.T
     return states[..., : len(start)]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arguments import Array
-from .powers import finite, orbit
+from .powers import finite, orbit, squarings
 from .probing import LinearStep
 
 MOST_LISTED_ENTRIES = 2**16
@@ -86,9 +86,14 @@ class _Span(NamedTuple):
 def _span_by_span(A: Array, B: Array, size: int, mean: Array, early: Array, steps: int, window: int) -> float:
     zero, seen = np.zeros(A.shape), np.zeros(A.shape)
     seen[:, range(size), range(size)] = 1
-    unseen = _Span(A, zero, B @ B.mT, zero, zero, zero, 0.0)
-    opening = unseen._replace(P=zero + np.eye(A.shape[-1]), uu=early @ early.mT)
-    whole = unseen._replace(G=seen).repeated(window, after=unseen.repeated(steps - window, after=opening))
+    step = _Span(A, seen, added := B @ B.mT, zero, zero, zero, 0.0)
+    covariance = early @ early.mT
+    for reach, power in squarings(A, (before := steps - window) + 1):
+        if before & reach:
+            mean, covariance = power @ mean, power @ covariance @ power.mT + added
+        added = added + power @ added @ power.mT
+    opening = _Span(zero + np.eye(A.shape[-1]), zero, covariance, zero, zero, zero, 0.0)
+    whole = step.repeated(window, after=opening)
     return float(2 * whole.qq + 4 * np.vdot(mean, whole.vv @ mean))
 
 

@@ -29,6 +29,8 @@ MOST_PATH_ENTRIES = 4 * 10**6
 """A larger ensemble keeps its distances alone."""
 MOST_DOUBLED_COORDINATES = 32
 """Runs × size of z. Past it, stepping all runs together is faster than doubling."""
+MOST_PROBED_SIZE = 128
+"""Of z. Up to it, one product with the step's matrix is faster than the step, in a single run."""
 Recorded = tuple[Array | None, Array | None, Array]
 """A run's distances, path and gradients."""
 
@@ -93,14 +95,18 @@ def simulating(
 
     if isinstance(game, LinearProblem):
         keep_path = entries <= MOST_PATH_ENTRIES
-        if keep_path and runs * len(z) <= MOST_DOUBLED_COORDINATES:
-            whole = game.whole()[0]
-            with np.errstate(all="ignore"):
-                if is_proved(method, game.sizes):
-                    return as_run(*_measured(game, *_by_doubling(whole, method, z, steps, runs, noise, draw)))
-                if is_proved(method, game.sizes, counting=True):
-                    evolution = Evolution(whole, method, whole.basis() @ z, steps, noise)
-                    return as_run(*_measured(game, *evolution.paths(runs, draw)), evolution)
+        few = keep_path and runs * len(z) <= MOST_DOUBLED_COORDINATES
+        with np.errstate(all="ignore"):
+            if (few or (keep_path and runs == 1 and len(z) <= MOST_PROBED_SIZE)) and is_proved(
+                method, game.sizes
+            ):
+                return as_run(
+                    *_measured(game, *_by_matrices(game.whole()[0], method, z, steps, runs, noise, draw))
+                )
+            if few and is_proved(method, game.sizes, counting=True):
+                whole = game.whole()[0]
+                evolution = Evolution(whole, method, whole.basis() @ z, steps, noise)
+                return as_run(*_measured(game, *evolution.paths(runs, draw)), evolution)
         if runs > 1 or not keep_path:
             growing = _distances(game, method, z, steps, runs, noise, draw, keep_path)
             return (yield from _reported(growing, steps, lambda *found: as_run(*_marked(*found))))
@@ -143,7 +149,7 @@ def require_one_method(method: Method) -> None:
         raise ValueError("method must have one number per parameter; only analyze takes grids")
 
 
-def _by_doubling(
+def _by_matrices(
     whole: Piece, method: Method, start: Array, steps: int, runs: int, noise: float, draw: Draw
 ) -> tuple[Array, Array]:
     first, later = (probe(whole, method, first=flag) for flag in (True, False))

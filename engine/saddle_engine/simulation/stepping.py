@@ -16,8 +16,7 @@ from ..core.method import Method
 from ..core.noise import Draw
 from ..core.oracle import NumberOracle, Oracle, Problem, Unsuited
 from ..exact.proof import family_of, is_proved
-from ..games.linear import LinearProblem, ScalarGames
-from ..games.quadratic import QuadraticGame
+from ..games.linear import LinearProblem
 
 TRIAL_STEPS = 5
 T = TypeVar("T")
@@ -96,7 +95,7 @@ def single_run(
     if scalar and not family_of(method).surroundings.unrepeatable:
         with suppress(Exception):  # the step needs arrays, or has a mistake that it will repeat on them
             errors = chain.from_iterable((noise * again((512,))).tolist() for _ in count())
-            quick = NumberOracle(_on_numbers(game), (lambda _: next(errors)) if noise else None)
+            quick = NumberOracle(game, (lambda _: next(errors)) if noise else None)
             points = visited(quick, *map(game.number, start))
             on_numbers = ((used, float(x), float(y)) for used, x, y in points)
             found = list(islice(on_numbers, len(trial)))
@@ -104,13 +103,6 @@ def single_run(
                 yield from listing(found, on_numbers)
                 return
     yield from listing(trial, on_arrays)
-
-
-def _on_numbers(game: Problem) -> Problem:
-    """A quadratic game multiplies by matrices, even if each is one number."""
-    if type(game) is QuadraticGame and game.P is None and game.Q is None:
-        return ScalarGames(game.coupling.item(), game.curvature)
-    return game
 
 
 def sits_out(game: Problem, method: Method) -> str:

@@ -109,8 +109,8 @@ def _guides(axes: Axes, results: Results) -> Picture:
             segments.append((GUIDE, [left, left + width], [top, top * 10 ** (slope * width)]))
             labels.append((left + width, top * 10 ** (slope * width), name))
     limits = []
-    unit = next(iter(results.values())).limit_after(1)
-    if axes.state.log_axis and unit and all(_counts_gradients(axes, entry) for entry in results.values()):
+    unit = axes.state.log_axis and next(iter(results.values())).limit_after(1)
+    if unit and all(_counts_gradients(axes, entry) for entry in results.values()):
         used = np.array([1, axes.end])
         limits = [(GUIDE, axes.x(used), np.clip(unit / np.sqrt(used), 1e-36, 1e36))]
         labels.append((0, unit / 3, "limit"))

@@ -17,6 +17,9 @@ from .state import RaceState
 PLANE_REACH = 3.0
 LEVELS = np.linspace(0, 1.25, 6) ** 2 + 1e-4
 """Of |L|, in units of its size at the view's edge."""
+TURNS = np.arcsinh(np.multiply.outer(LEVELS**-0.5, np.sinh(np.linspace(-2, 2, 25)) * 1.5 / math.sinh(2)))
+BANDS = np.column_stack([LEVELS[:, None] ** 0.5 * (np.cosh(TURNS) + 1j * np.sinh(TURNS)), 3 + 0 * LEVELS])
+"""A hyperbola for each level, round the real axis, and closed far out along it."""
 
 
 def plane(state: RaceState, results: Results, ghost: Results, step: Step | None) -> Picture:
@@ -37,7 +40,7 @@ def plane(state: RaceState, results: Results, ghost: Results, step: Step | None)
     flows = [_flow(game, (state.x0, state.y0), duration, state.timescale)] if state.flow else []
     return {
         **view.ranges(),
-        **_landscape(state.coupling, state.curvature, view),
+        **_landscape(game, view),
         **circle(step, view),
         "flow": lines((Style("Flow"), *path.T) for path in flows),
         "ghost": lines((style, *view.near(path).T) for style, path in pinned),
@@ -68,20 +71,19 @@ def _flow(game: se.Problem, start: tuple[float, float], duration: float, timesca
 
 
 @lru_cache(16)
-def _landscape(coupling: float, curvature: float, view: View) -> Picture:
+def _landscape(game: se.QuadraticGame, view: View) -> Picture:
     """L's contours are hyperbolas round four lobes: high ones along one axis, and low ones across it."""
+    coupling, curvature = game.coupling.item(), game.curvature[0]
     size = view.reach + math.hypot(view.x, view.y)
     lobes = np.exp(0.5j * math.atan2(coupling, curvature)) * 1j ** np.arange(
         4 if coupling or curvature else 0
     )
-    turn = np.arcsinh(np.multiply.outer(LEVELS**-0.5, np.sinh(np.linspace(-2, 2, 25)) * 1.5 / math.sinh(2)))
-    branches = size * LEVELS[:, None] ** 0.5 * (np.cosh(turn) + 1j * np.sinh(turn))
-    outlines = [lobe * np.append(branch, 3 * size) for lobe in lobes for branch in branches]
+    outlines = (size * lobes[:, None, None] * BANDS).reshape(-1, BANDS.shape[1])
     places = view.reach * 0.78 * lobes[2:] / np.maximum(abs(lobes[2:].real), abs(lobes[2:].imag))
     return {
         "heights": columns(
-            xs=[[[each.real]] for each in outlines],
-            ys=[[[each.imag]] for each in outlines],
+            xs=[[[each]] for each in outlines.real],
+            ys=[[[each]] for each in outlines.imag],
             colour=[colour for colour, _ in zip((HIGH, LOW) * 2, lobes, strict=False) for _ in LEVELS],
         ),
         "slopes": columns(
@@ -89,7 +91,7 @@ def _landscape(coupling: float, curvature: float, view: View) -> Picture:
             y=places.imag,
             text=["L is high", "L is low"][: len(places)],
         ),
-        "field": field(se.QuadraticGame(coupling, curvature), view),
+        "field": field(game, view),
     }
 
 

@@ -24,7 +24,7 @@ class Racer(ExactRun):
     iterate: se.Run | None
     """The run that is averaged, if `run` is an average."""
 
-    @property
+    @cached_property
     def steady_floor(self) -> float:
         return self.run.noise * self.steady.J if math.isfinite(self.steady.J) else self.steady.J
 

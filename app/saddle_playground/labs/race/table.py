@@ -52,14 +52,14 @@ def table(state: RaceState, results: Results, ghost: Results | None = None) -> T
     return Table(
         "Results",
         columns,
-        [(entry.style, list(map(_cells(entry).__getitem__, columns))) for entry in rows],
+        [(entry.style, list(map(_cells(entry, varying).__getitem__, columns))) for entry in rows],
         note=f"{NO_RATE * varying}{describe_saddles(run.game)}".strip(),
         extra=[name for name in columns if name in extra],
         key={"Expected at end": "at end"} if rateless else {"Rate ρ": "ρ", "Robustness J": "J"},
     )
 
 
-def _cells(entry: Racer) -> dict[str, str]:
+def _cells(entry: Racer, with_limit: bool) -> dict[str, str]:
     if isinstance(entry, Unfinished):
         return defaultdict(lambda: "…", Verdict="being worked out")
     analysis, run = entry.analysis, entry.run
@@ -73,7 +73,7 @@ def _cells(entry: Racer) -> dict[str, str]:
         **(dict.fromkeys(STEADY, NONE) if entry.varies else dict(zip(STEADY, steady, strict=True))),
         "Expected at end": number(entry.at_end),
         "Unaveraged": number(entry.iterate.expected_distance[-1]) if entry.iterate else NONE,
-        "× limit": number(entry.at_end / entry.limit) if entry.limit else NONE,
+        "× limit": number(entry.at_end / entry.limit) if with_limit and entry.limit else NONE,
         "Measured": number(run.measured[0]),
         "Usual range": usual,
         "Expected": number(run.expected_measured),

@@ -22,6 +22,9 @@ OFF_SCREEN = 30
 """Lines stop this many views away. Further out they only cost time, and cross the view as clutter."""
 NAMED_WITHIN = 60
 """A path is named on one of its first so many points."""
+CLEAR = 0.15
+"""A name this many reaches from all else is clear enough."""
+ACROSS = np.linspace(-1, 1, 5)
 
 
 class View(NamedTuple):
@@ -115,23 +118,35 @@ def names(paths: Sequence[tuple[Style, Array]], view: View) -> Patch:
     """Each path's name, on the side of it and at the step where it is clearest of all else."""
     scaled = [((path[: 2 * NAMED_WITHIN] - view.centre) / view.reach) @ [1, 1j] for _, path in paths]
     taken, placed, steps = [each[np.isfinite(each)] for each in scaled], [], []
-    taken += [each[0] + 0.08j + np.linspace(-0.1, 0.1, 5) for each in scaled[:1]]  # the word over the start
+    taken += [each[0] + 0.08j + 0.1 * ACROSS for each in scaled[:1]]  # the word over the start
     for index, ((style, _), path) in enumerate(zip(paths, scaled, strict=True)):
-        width = 0.024 * len(style.label)
-        along = np.diff(path := path[:NAMED_WITHIN])
-        normal = np.outer([1j, -1j], np.exp(1j * np.angle(along)))
-        places = path[1:] + (width + 0.03) * normal.real + 0.07j * normal.imag
-        gaps = places[..., None] - np.concatenate(taken)
-        apart = np.hypot(np.maximum(abs(gaps.real) - width, 0), gaps.imag)
-        ends = np.cumsum([len(each) for each in taken])
-        own = slice(ends[index] - len(taken[index]), ends[index])
-        apart[..., own] *= 3  # a name may be near its own path, but must not be taken for another's
-        inside = (abs(places.real) < 0.98 - width) & (abs(places.imag) < 0.8) & (along != 0)
-        clearance = np.where(inside, np.minimum(apart.min(axis=-1, initial=1), 0.15), 0)
+        width, path = 0.024 * len(style.label), path[:NAMED_WITHIN]
+        along = path[1:] - path[:-1]
+        normal = np.exp(1j * np.angle(along))[:, None] * [1j, -1j]
+        places = path[1:, None] + (width + 0.03) * normal.real + 0.07j * normal.imag
+        steps_at, _ = inside = np.nonzero(
+            (abs(places.real) < 0.98 - width) & (abs(places.imag) < 0.8) & (along != 0)[:, None]
+        )
+        places = places[inside]
+        squares = _squared_gaps(places, np.concatenate(taken), width)
+        first = sum(map(len, taken[:index]))
+        # A name may be near its own path, but must not be taken for another's.
+        squares[first : first + len(taken[index])] *= 3**2
+        clearance = squares.min(axis=0, initial=CLEAR**2)
         if clearance.any():
-            step, side = np.unravel_index(clearance.T.argmax(), clearance.T.shape)
-            place = places[side, step]
-            taken.append(place + np.linspace(-width, width, 5))
+            step, place = steps_at[best := clearance.argmax()], places[best]
+            taken.append(place + width * ACROSS)
             placed.append((style, view.x + view.reach * place.real, view.y + view.reach * place.imag))
             steps.append(step + 1)
     return marks(placed, text=[style.label for style, *_ in placed], at=np.array(steps))
+
+
+def _squared_gaps(places: np.ndarray, points: np.ndarray, width: float) -> Array:
+    """From each point to a name at each place. In float32 and in place, since every drag pays for it."""
+    with np.errstate(over="ignore"):
+        at, to = places.astype(np.complex64), points.astype(np.complex64)[:, None]
+        across, up = abs(at.real.copy() - to.real), at.imag.copy() - to.imag
+        across -= width
+        across *= across.clip(0)
+        across += np.square(up, out=up)
+    return across
