@@ -10,6 +10,7 @@ P = TypeVar("P", bound=se.Progress)
 F = TypeVar("F")
 T = TypeVar("T")
 FIRST_FRAME_SECONDS, LATER_FRAME_SECONDS = 0.04, 0.1
+_computing = getattr(time, "thread_time", time.perf_counter)  # Pyodide has no threads
 
 
 def paced(
@@ -21,4 +22,16 @@ def paced(
         if time.perf_counter() > due:
             yield frame_for(progress)
             due = time.perf_counter() + LATER_FRAME_SECONDS
+    return job.result
+
+
+def held_back(work: Generator[P, None, T], seconds: float) -> Generator[P, None, T]:
+    """Reports nothing until it has computed for so long after its first report, however busy the computer."""
+    job = se.Job(work)
+    report, due = job.advance(), _computing() + seconds
+    while report and _computing() < due:
+        report = job.advance()
+    if report:
+        yield report
+        yield from job
     return job.result

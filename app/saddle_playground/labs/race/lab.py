@@ -9,7 +9,7 @@ import numpy as np
 import saddle_engine as se
 from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values, in_view
-from saddle_playground.framework.pacing import paced
+from saddle_playground.framework.pacing import held_back, paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
 from saddle_playground.labs.shared.actions import NEW_NOISE
@@ -125,9 +125,8 @@ def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
     def interim(results: Results, now: se.Progress) -> Frame[Results]:
         return replace(_frame(registry, state, results, ghost), progress=now, stale=["caption", "step"])
 
-    results = yield from paced(
-        racing(registry, state), lambda now: interim(now.so_far(), now), PATIENCE_SECONDS
-    )
+    work = held_back(racing(registry, state), PATIENCE_SECONDS)
+    results = yield from paced(work, lambda now: interim(now.so_far(), now), patience=0)
     step = None
     if stepping(state):
         step = yield from paced(_step(state, results[dissected(state)]), partial(interim, results))

@@ -141,7 +141,7 @@ def names(paths: Sequence[tuple[Style, Array]], view: View) -> Patch:
     return marks(placed, text=[style.label for style, *_ in placed], at=np.array(steps))
 
 
-def _squared_gaps(places: np.ndarray, points: np.ndarray, width: float) -> Array:
+def _squared_gaps(places: np.ndarray, points: np.ndarray, width: float) -> np.ndarray:
     """From each point to a name at each place. In float32 and in place, since every drag pays for it."""
     with np.errstate(over="ignore"):
         at, to = places.astype(np.complex64), points.astype(np.complex64)[:, None]
