@@ -84,7 +84,7 @@ def check(visitor):
     patches = {f"{plot}.{name}": patch for plot, name, patch in visitor.page["patches"]}
     text = script_of(visitor)
     printed, figure, names = run(text)
-    assert _check_numbers(table, printed)
+    assert check_numbers(table, printed)
     assert sum(_check_curves(patches, source, figure, group, visitor) for source, group in DRAWN[lab].items())
     return text, patches, figure, names
 
@@ -97,7 +97,7 @@ def floats(packed):
     return np.array(packed, float)
 
 
-def _check_numbers(table, printed):
+def check_numbers(table, printed):
     """How many cells hold a number. Each must be printed, in its row and after its own word."""
     rows, count = re.split(r"\n(?! )", printed), 0
     for label, cells in table.items():

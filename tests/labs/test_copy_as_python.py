@@ -147,3 +147,9 @@ def test_a_minimiser_has_one_name_on_the_page_in_plots_and_in_columns():
     _, figure, names = run(script_of(visitor))
     assert [each.columns()["method"][0] for each in names["runs"]] == list(visitor.table)
     assert {each.label for each in figure.traverse(specs=[hv.Curve])} >= set(visitor.table) >= {"L-BFGS"}
+
+
+def test_the_frontiers_axis_ends_where_the_pages_does():
+    _, patches, figure, _ = check(Visitor("lab=frontier&methods=gda&method=gda"))
+    _, end = figure.traverse(specs=[hv.Curve])[0].kdims[0].range
+    assert end / 1.15 == pytest.approx(patches["frontier.x_range"]["end"])

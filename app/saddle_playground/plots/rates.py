@@ -55,9 +55,9 @@ def exact(style: Style, analysis: se.Analysis) -> se.Analysis:
     return analysis
 
 
-def checked_target(target: Any) -> float:
+def checked_target(target: Any, name: str = "target") -> float:
     if not (isinstance(target, Real) and 0 <= float(target) < 1):
-        raise ValueError(f"target must be a rate from 0 to below 1, not {target!r}")
+        raise ValueError(f"{name} must be a rate from 0 to below 1, not {target!r}")
     return float(target)
 
 
@@ -66,11 +66,13 @@ def frontiers(
     *,
     target: float | None = None,
     certificate: bool = False,
+    slowest: float | None = None,
 ) -> Plot:
     """Rate against J: a curve for a frontier or a sweep, and a mark for each point of an analysis.
 
     The rate's axis is logarithmic in 1/(1 − ρ), which `slowness` gives. `target` marks a rate on it.
     `certificate` adds the rates that SAPD's theory guarantees on the first result's game.
+    The axis ends at the rate `slowest`, or by default beyond all the results.
     """
     entries = named("results", results, se.Frontier, se.Sweep, se.Analysis)
     traced = [result.landscape for _, result in entries if isinstance(result, se.Frontier)]
@@ -86,6 +88,9 @@ def frontiers(
         [_in_view(result, *each) for (_, result), each in zip(entries, points, strict=True)]
     )
     right = decades(1, 0.99 * max([1000, *slowness(seen_rho), *marked]))[1]
+    if slowest is not None:
+        right = slowness(checked_target(slowest, "slowest"))
+        seen_J = seen_J[seen_rho <= slowest]
     seen_J = seen_J[seen_J > 0]
     low, high = (seen_J.min() / 1.4, seen_J.max() * 2) if len(seen_J) else (0.1, 10)
     risky = any(each.objective for each in traced)

@@ -6,6 +6,7 @@ import saddle_engine as se
 from saddle_playground.framework.formatting import csv_text
 from saddle_playground.labs.shared.code import Script, define_game
 
+from . import plot_data
 from .results import CERTIFIED, Results
 
 
@@ -62,6 +63,7 @@ def as_python(results: Results) -> str:
             "plots.frontiers",
             shown,
             target=state.rate if state.certificate else target,
+            slowest=1 - 1 / plot_data.frontier(results)["x_range"]["end"],
             certificate=state.certificate or None,
         )
     ]
