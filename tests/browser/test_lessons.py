@@ -158,7 +158,7 @@ def test_exported_figures_are_true_before_python_and_share_one(exported, new_win
 def test_a_reload_shows_the_authors_edits_and_mistakes(tmp_path, new_window):
     path, window = written(tmp_path), new_window()
     with serving("--lesson", path) as server:
-        window.page.goto(server.url)
+        window.page.goto(f"{server.url}week%209.html")
         figure(window, 1).type("Stepsize", 0.03)
         path.write_text(LESSON.replace("hide: frontier", "hide: frontear"))
         window.page.reload()

@@ -70,6 +70,7 @@ def test_every_lab_is_live_with_its_hand_overs_files_and_links(host, visit, new_
     for page in (static, served):
         page.tab("Learning").press("Rare class")
     assert static.table() == served.table()
+    static.page.get_by_text("Needs the server").hover()
     expect(static.page.get_by_text("Your own file needs the served playground")).to_be_visible()
     expect(static.page.get_by_text("Choose a file")).to_have_count(0)
 

@@ -66,7 +66,7 @@ def test_show_hides_the_rest_and_a_value_may_take_several_lines(read):
     lesson = read(block("lab: frontier", "game: own", "k:", "  1 2", "  3 4", "show: Frontier, rate"))
     page = Visitor(lesson.queries[0]).page
     assert set(Catalogue().lab("frontier").hideable) - set(page["hidden"]) == {"frontier", "rate", "controls"}
-    assert page["tables"] == Visitor("lab=frontier&game=own&k=[1 2;3 4]").page["tables"]
+    assert page["tables"][0]["rows"] == Visitor("lab=frontier&game=own&k=[1 2;3 4]").page["tables"][0]["rows"]
 
 
 @pytest.mark.parametrize("form", ["{link}", "link: {link}", "<{link}>", "{snippet}"])
@@ -112,6 +112,31 @@ def test_html_stays_text_everywhere(read):
     )
     assert not re.search(r'<img|<script|href="javascript', lesson.html)
     assert lesson.html.count("&lt;img") == 5 and "{{ 7*7 }}" in lesson.html
+
+
+def test_a_link_may_add_in_a_formula_and_its_preset_replaces_one(read):
+    figure = block("lab: games", "formula: x y + y^2")
+    lesson = read(f"{figure}[a](?formula=xy+x^2) [b](<?formula=x y>) [c](?preset=dirac-gan)")
+    formulas = [values(query)["formula"] for query in attributes(lesson, "data-query")[1:]]
+    assert formulas == ["xy+x^2", "x y", Visitor("lab=games").page["values"]["formula"]]
+
+
+def test_a_footnote_stays_out_of_the_figures(read):
+    lesson = read(f"# On $\\min_x$\n\nWords.[^1]\n{block('caption: Mine')}\n[^1]: A note.")
+    assert lesson.html.count("A note.") == lesson.html.count('class="footnotes"') == 1
+    assert lesson.title == "On minx"
+
+
+@pytest.mark.parametrize(
+    "maths", ["$$\\begin{aligned}%s\\end{aligned}$$", "\\begin{align}\n%s\n\\end{align}"]
+)
+def test_aligned_equations_have_rows_and_columns(read, maths):
+    page = read(maths % r"a &= \sin x \\ c &= d").html
+    assert (page.count("<mtr>"), page.count("<mtd"), page.count("<mspace")) == (
+        2,
+        4,
+        1,
+    ) and "&amp;" not in page
 
 
 def test_dollars_may_be_money(read):
@@ -184,6 +209,12 @@ def test_a_number_is_marked_as_students_type_it():
         (block("preset: pure-rotation", "question: J?", "answer: GDA, J"), 4, "reads “∞”"),
         (block(*ASKED, "answer: GDA, rho", "tolerance: 1e-9"), 7, "at least 5e-05"),
         (block("caption: A", "  $\\frac{$"), 3, "not complete LaTeX"),
+        ("$\\frac{1}{2$", 1, "not complete LaTeX"),
+        ("$$\\begin{tikzcd}a\\end{tikzcd}$$", 1, "“tikzcd” is not one of"),
+        ("One\nand \\(x^2\\)", 2, "between dollar signs"),
+        ("![](my plot.png)", 1, "angle brackets"),
+        (block() + "[a](?formula=x y)", 3, "angle brackets"),
+        (block("preset: dirac-gan"), 2, "add the line “lab: games”"),
         ("One\ntwo $\\alpah$", 2, "“\\alpah” is unknown"),
         ("Text\n\n$$\nx^\n$$", 3, "not complete LaTeX"),
         ("| a |\n|---|\n| ![](gone.png) |", 3, "no image at"),

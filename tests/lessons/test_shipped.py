@@ -73,6 +73,8 @@ def test_the_tour():
         assert tour.number("short step", name, "Robustness J") < tour.number(
             "longer one", name, "Robustness J"
         )
+        low, high = map(float, tour.cell(3, name, "Usual range").split("–"))
+        assert low < tour.number(3, name, "Measured") < high
     assert tour.number(4, "SAPD", "Robustness J", rate=0.7) > tour.number(4, "SAPD", "Robustness J")
     assert "level=0.99&" in tour.query(5)
     assert tour.number(5, "Exact", "Quantile") > 2 * tour.number(5, "Exact", "Typical (RMS)")
@@ -91,7 +93,7 @@ def test_why_it_spirals():
     assert lesson.answers == ["It spirals out", *numbers, "It orbits for ever"]
     assert lesson.cell(1, "GDA", "Verdict") == "diverges at every stepsize"
     assert lesson.number(2, "GDA", "Rate ρ") ** 2 == approx(1 + 0.5**2, abs=2e-4)
-    assert lesson.number(3, "GDA", "Rate ρ") == approx(abs(1 - 0.1 * (0.1 - 2j)), abs=1e-4)
+    assert lesson.number(3, "GDA", "Rate ρ") == approx(abs(1 - 0.3 * (0.1 - 2j)), abs=1e-4)
     assert 0.999 < lesson.number("Just inside that edge", "GDA", "Rate ρ") < 1
     assert lesson.says("= 0.4$", "= 0.8$")
     assert min(lesson.number(4, "GDA", "Rate ρ", stepsize=near) for near in (0.37, 0.43)) > 0.8**0.5
@@ -127,7 +129,7 @@ def test_the_price_of_speed():
     quietest = (1 - (1 - 4 * 1.25 * 0.0975) ** 0.5) / 2.5
     assert J["GDA"] == approx(quietest * (2 / 0.0975) ** 0.5, abs=1e-4) and min(J, key=J.get) == "SAPD"
     assert lesson.says(f"to {J['Extragradient']:.3f}. GDA has {J['GDA']:.3f}, and SAPD {J['SAPD']:.3f}.")
-    assert lesson.number(3, "Extragradient", "Robustness J", per_gradient=0) < J["SAPD"]
+    assert lesson.number("per step", "Extragradient", "Robustness J") < J["SAPD"]
     assert (
         lesson.number(3, "Extragradient", "Robustness J", per_gradient=0, rate=0.9025) == J["Extragradient"]
     )

@@ -93,9 +93,12 @@ def log_span(letter: str, low: float, high: float) -> Picture:
     ticks = {
         float(f"1e{power}"): power_of_ten(power) for power in range(first, last + 1) if not power % stride
     }
+    if len(ticks) < 3:  # too few to read a value by
+        between = (float(f"{digit}e{power}") for power in range(first - 1, last + 1) for digit in (2, 5))
+        ticks |= {tick: f"{tick:g}" for tick in between if low <= tick <= high}
     return {
         f"{letter}_range": span(low, high),
-        f"{letter}_ticks": {"ticks": list(ticks)},
+        f"{letter}_ticks": {"ticks": sorted(ticks)},
         f"{letter}_axis": {"major_label_overrides": list(ticks.items())},
     }
 

@@ -35,8 +35,11 @@ class Figure:
         if simplified(asked.pop("lab", Entry("lab", self.lab.key, line)).text) != self.lab.key:
             raise Mistake(line, f"this link is for another lab than its figure, which shows {self.lab.key}")
         _require_known(self.lab, asked)
-        fields = self.lab.defaults.fields()
-        kept = {n: entry for n, entry in self.settings.items() if fields[n].kept or "preset" not in asked}
+        kept = dict(self.settings)
+        if "preset" in asked:
+            preset = self.lab.preset(_state(self.lab, {"preset": asked["preset"]}).preset)
+            fields, replaced = self.lab.defaults.fields(), preset.values if preset else ()
+            kept = {name: entry for name, entry in kept.items() if fields[name].kept and name not in replaced}
         # Whoever names nothing gets the lab's opening preset, and a link must not lose that.
         state = _state(self.lab, {"preset": Entry("preset", self.state.preset, line)} | kept | asked)
         look = {name: getattr(self.state, name) for name in ("hide", "columns") if name not in asked}
@@ -54,6 +57,8 @@ def figure_of(block: Sequence[Entry], catalogue: Catalogue) -> Figure:
         lab = catalogue.lab(simplified(key.text) or catalogue.home)
     if "omitted" in pasted:
         raise Mistake(pasted["omitted"].line, "this link leaves out an upload, which no lesson can hold")
+    if not key.text and "preset" in named:
+        _require_own_preset(named["preset"], catalogue)
     own = {name: entry for name, entry in named.items() if name not in WORDS}
     _require_known(lab, own, WORDS)
     settings = {name: entry for name, entry in pasted.items() if name in lab.defaults.fields()} | own
@@ -63,6 +68,15 @@ def figure_of(block: Sequence[Entry], catalogue: Catalogue) -> Figure:
         hidden = _all_but(lab, state, named["show"]) | set(state.hide)
     state = state.replace(hide=tuple(name for name in lab.hideable if name in hidden))
     return Figure(lab, settings, state, named.get("caption"), question_of(block, lab, state))
+
+
+def _require_own_preset(preset: Entry, catalogue: Catalogue) -> None:
+    """Of a figure that names no lab."""
+    for key in catalogue.titles:  # the home lab comes first
+        if simplified(preset.text) in ("", *(simplified(each.key) for each in catalogue.lab(key).presets)):
+            if key == catalogue.home:
+                return
+            raise Mistake(preset.line, f"that preset is another lab's: add the line “lab: {key}”")
 
 
 def _linked(query: str, line: int) -> dict[str, Entry]:

@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Block
 from markupsafe import Markup
 
+from saddle_playground.framework.prose import MATHS, typeset
 from saddle_playground.labs.catalogue import Catalogue
 from saddle_playground.parsing.decoding import as_text
 
@@ -51,9 +52,15 @@ def opening(tokens: Sequence[Token], name: str) -> tuple[str, str]:
     def first(kind: str) -> str:
         after = (tokens[place + 1] for place, token in enumerate(tokens) if token.type == kind)
         inline = next(after, Token("inline", "", 0)).children or ()
-        return "".join(" " if token.type == "softbreak" else token.content for token in inline)
+        return "".join(map(_plain, inline))
 
     return first("heading_open") or name, first("paragraph_open")
+
+
+def _plain(token: Token) -> str:
+    if token.type in MATHS:
+        return "".join(typeset(token).itertext())
+    return " " if token.type == "softbreak" else token.content
 
 
 def read_lesson(path: Path, catalogue: Catalogue, words: Words) -> Lesson:

@@ -1,6 +1,7 @@
 """A lesson's words as HTML, with their images inside and their links resolved."""
 
 import base64
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -57,12 +58,15 @@ class Words:
         return self.parser.parse(text, self.environment)
 
     def inline(self, entry: Entry, setter: Setter) -> Markup:
-        return self.html(self.parser.parseInline(entry.text, self.environment), setter, entry.line)
+        return self.html(self.parser.parseInline(entry.text), setter, entry.line)
 
     def html(self, tokens: Sequence[Token], setter: Setter, first_line: int = 1) -> Markup:
         line = first_line
         for block in tokens:
             line = first_line + block.map[0] if block.map else line
+            if block.children and (found := re.search(r"\\\(.*\\\)", re.sub(r"`.*?`", "", block.content))):
+                below = block.content.partition(found[0])[0].count("\n")
+                self.mistakes.append(Mistake(line + below, "maths goes between dollar signs, not in \\( \\)"))
             for token in block.children or [block]:
                 with self.noting(line):
                     self._resolve(token, setter, line)
@@ -74,12 +78,17 @@ class Words:
     def _resolve(self, token: Token, setter: Setter, line: int) -> None:
         if token.type in MATHS:
             typeset(token)
+        elif token.type == "text" and re.search(r"\]\((\?|[^)]*\.\w+\))", token.content):
+            raise ValueError(
+                "an address with a space in it goes in angle brackets, as in [words](<an address>)"
+            )
         elif token.type == "image":
             token.attrSet("src", self._image(str(token.attrs["src"])))
         elif token.type == "link_open":
             address = urlsplit(href := str(token.attrs["href"]))
             if href.startswith("?"):
-                figure, query = setter(href, line)
+                # Only Share writes a space as a plus. An author's belongs to a formula.
+                figure, query = setter(href if href.startswith("?v=") else href.replace("+", "%2B"), line)
                 whole = f"{self.addresses.playground}?{query}"
                 token.attrs |= {"href": whole, "data-sets": figure, "data-query": query}
             elif not address.netloc and (path := Path(unquote(address.path))).suffix.lower() == ".md":

@@ -1,6 +1,5 @@
 // The one place that reaches past BokehJS's public API, to spare a drag work that these figures never need.
 // It changes only their own views, as a notebook has others. pyproject.toml bounds Bokeh's version.
-import {put} from "playground/dom.js"
 
 const nothing = () => {}
 const UNUSED_GLYPHS = ["decimated_glyph", "selection_glyph", "nonselection_glyph", "muted_glyph"]
@@ -19,11 +18,8 @@ export function quicken(view) {
   view._invalidate_layout_if_needed = () => axesMayMove() && measure()
 }
 
-// On the overlay canvas, new data is drawn without the axes. That canvas has no clip, so CSS gives it one.
-function liftGlyphs({model, frame, canvas_view: canvases, repainted}) {
-  for (const renderer of model.renderers) if (renderer.glyph?.type !== "Image") renderer.level = "overlay"
-  repainted.connect(() => {
-    const {left, top, right, bottom} = frame.bbox
-    put(canvases.overlays.el.style, "clipPath", `polygon(${left}px ${top}px, ${right}px ${top}px, ${right}px ${bottom}px, ${left}px ${bottom}px)`)
-  })
+// On the overlay canvas, new data is drawn without the axes. Bokeh would not clip that canvas to the frame.
+function liftGlyphs(view) {
+  for (const renderer of view.model.renderers) if (renderer.glyph?.type !== "Image") renderer.level = "overlay"
+  view._paint_overlays = pen => view._paint_levels(pen, "overlay", view.frame.bbox, true)
 }

@@ -1,6 +1,7 @@
 // Native inputs, built from the descriptions that Python gives. They send text; Python validates it.
 import {button, h, put, whenChanged} from "playground/dom.js"
 import {keep} from "playground/files.js"
+import {term} from "playground/help.js"
 import {formula, letters, payoffs} from "playground/games.js"
 
 export function sliderText(position, {log, whole}) {
@@ -132,7 +133,7 @@ export function text(field, {edit, load}) {
 
 function file(field, {load}) {
   const name = h("span", {class: "filename"})
-  const picker = field.unavailable ? h("span", {}, field.unavailable) : filePicker(field, "Choose a file", load)
+  const picker = field.unavailable ? term(field.unavailable, "Needs the server") : filePicker(field, "Choose a file", load)
   return {
     parts: [h("div", {class: "stack"}, caption(field), h("div", {class: "line"}, picker, name))],
     show: ({text}) => put(name, "textContent", text),

@@ -43,6 +43,7 @@ def serve(
     from panel.io.server import get_server
     from panel.io.state import set_curdoc
     from tornado.ioloop import IOLoop
+    from tornado.web import RedirectHandler
 
     from .pages import library_of, page
 
@@ -65,6 +66,10 @@ def serve(
             address="0.0.0.0" if share else LOOPBACK,
             websocket_origin=allowed_origins(port, neighbours, public),
             loop=IOLoop.current(),
+            # A lesson is also found under the name that an export gives it.
+            extra_patterns=[
+                (r"/(?!index)([^/]+)\.html", RedirectHandler, {"url": "./?lesson={0}", "permanent": False})
+            ],
             session_token_expiration=3600,
             # A session holds nothing worth waiting for: a page that connects late just gets a new one.
             unused_session_lifetime_milliseconds=2000,

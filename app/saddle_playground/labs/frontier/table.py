@@ -26,7 +26,7 @@ def table(results: Results) -> Table:
         del columns["Certified ρ"]
     key = {list(columns)[1]: "ρ", "Robustness J": "J"}
     note = f"On {describe_game(state)}.{describe_saddles(results.game)}"
-    if results.has_map:
+    if results.has_map and not {"rates", "robustness"} <= set(state.hide):
         note += " On the maps, the thick path joins the quietest setting for each rate."
     if results.best_certified < 1:
         note += f" The best certifiable rate is {reachable(results.best_certified)}."

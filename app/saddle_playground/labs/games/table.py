@@ -41,7 +41,7 @@ def table(state: GamesState, results: Results) -> Table:
             "Results",
             TYPED_COLUMNS,
             [(entry.style, _typed_cells(entry)) for entry in results.typed.values()],
-            note=(_about_equilibria(results) + absent).strip(),
+            note=(_about_equilibria(state, results) + absent).strip(),
             extra=["Step's eigenvalues", *["Local floor σJ"] * (not state.noise)],
             key={"Local ρ": "local ρ", "Measured": "distance"},
         )
@@ -92,7 +92,9 @@ def _eigenvalues(values: np.ndarray, size: float = 1) -> str:
     return ", ".join(number(z.real) + (f" ± {number(z.imag)}i" if z.imag else "") for z in upper)
 
 
-def _about_equilibria(results: Results) -> str:
+def _about_equilibria(state: GamesState, results: Results) -> str:
+    if not {"x", "y"} & set(state.formula):
+        return "This formula has no x and no y, so nothing moves. The players are those two, in lower case."
     rests = {point_text(entry.rest.point): entry.rest for entry in results.typed.values() if entry.rest}
     if results.typed and not rests:
         return "No equilibrium was found near these runs, so there is no distance and no local rate."

@@ -22,7 +22,7 @@ VARYING = {
 TREND = (
     "What the exact curve does over the last half of the run. A slope of −0.5 means that it falls like 1/√k."
 )
-NO_RATE = "Steps that keep changing have no ρ or J, but their expected distance is exact."
+NO_RATE = "With a schedule or an average there is no ρ or J, but the expected distance is exact."
 
 
 def table(state: RaceState, results: Results, ghost: Results | None = None) -> Table:

@@ -95,9 +95,7 @@ def _frames(registry: Registry, state: RiskState) -> Iterator[Frame[Results]]:
     results = yield from paced(simulated_results(state, exact), waiting)
 
     plots = {"fan": plot_data.fan(state, results), "histogram": plot_data.histogram(state, results)}
-    frame: Frame[Results] = Frame(
-        plots=plots, hints={"histogram": f"of the runs at step {state.chosen_step:,}"}, steps=0
-    )
+    frame: Frame[Results] = Frame(plots=plots, hints={"histogram": f"at step {state.chosen_step:,}"}, steps=0)
     if state.view == "design":
         results = yield from paced(with_designs(state, results), _meanwhile(frame, "tradeoff", "table"))
         last = {"tradeoff": plot_data.tradeoff(state, results)}

@@ -231,7 +231,7 @@ def _note(state: RiskState, exact: Exact, sample: Sample | None) -> str:
         note += (
             "."
             if exact.obstacle
-            else ". Its steps change, so it has an exact law at each one, but no ρ or J."
+            else ". With a schedule or an average the law is exact at each step, but there is no ρ or J."
         )
     elif analysis.verdict is Status.CONVERGES:
         note += f": ρ = {rate(analysis.rho)}, J = {number(analysis.J, 4)}."

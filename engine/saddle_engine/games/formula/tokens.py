@@ -82,7 +82,7 @@ def _scan(text: str, first: int = 0) -> Iterator[Token]:
         elif found in SIGNS:
             yield Token(SIGNS[found], found, at)
         else:
-            raise FormulaError(f"{found!r} has no meaning in a formula", at)
+            raise FormulaError(f"'{found}' has no meaning in a formula", at)
 
 
 def _refuse_unknown_functions(text: str) -> None:
