@@ -30,8 +30,8 @@ LARGE = {
         },
     ],
     "games": [
-        {"preset": "shielding-cycle", "steps": 5000, "methods": ALL, "basins": 0},
-        {"preset": "rock-paper-scissors", "steps": 5000, "methods": ALL},
+        {"preset": "shielding-cycle", "steps": 2000, "methods": ALL, "basins": 0},
+        {"preset": "rock-paper-scissors", "steps": 2000, "methods": ALL},
     ],
     "frontier": [{"game": "spread", "dimension": 45, "methods": ALL}],
     "risk": [{"game": "spread", "dimension": 25, "runs": 3000, "steps": 700}],

@@ -77,7 +77,7 @@ def test_a_slow_method_grows_beside_the_finished_ones(impatient):
         assert "Soft" in frame.progress.text
         assert (frame.legend, frame.tables[0].columns) == (last.legend, last.tables[0].columns)
         assert cells(frame)["GDA"] == cells(last)["GDA"]
-        assert set(cells(frame)["Soft"]) == {"…", "being worked out"}
+        assert set(cells(frame)["Soft"]) == {"…", "not finished"}
         assert frame.plots["distance"]["x_range"] == last.plots["distance"]["x_range"]
         for part, line in zip(frame.plots["plane"]["paths"]["data"]["xs"], whole, strict=True):
             np.testing.assert_array_equal(part, line[: len(part)])
@@ -86,8 +86,11 @@ def test_a_slow_method_grows_beside_the_finished_ones(impatient):
     assert "…" not in cells(last)["Soft"]
 
 
-def test_a_change_of_view_does_not_step_again(impatient):
-    first, again = (list(frames_of(methods="soft", seed=12, log_axis=flag)) for flag in (0, 1))
+@pytest.mark.parametrize("average", ["none", "uniform"])
+def test_a_change_of_view_does_not_step_again(impatient, average):
+    first, again = (
+        list(frames_of(methods="soft", seed=12, average=average, log_axis=flag)) for flag in (0, 1)
+    )
     assert any(frame.progress.fraction for frame in first[:-1])
     assert not any(frame.progress.fraction for frame in again[:-1])
 

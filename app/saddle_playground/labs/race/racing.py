@@ -93,7 +93,8 @@ def _racer(
     method = over_time(state, tuned)
     running = partial(_run, game, _Known.of(method)) if own else partial(se.simulating, game, method)
     run = yield from doing("Running", running(steps=state.steps, **options))
-    iterate = None if state.average == "none" else (yield from doing("Running", se.simulating_iterate(run)))
+    unaveraging = _iterate if own else se.simulating_iterate
+    iterate = None if state.average == "none" else (yield from doing("Running", unaveraging(run)))
     steady = se.analyze(game, tuned)
     analysis = steady if method is tuned else se.analyze(game, method)
     for each in filter(None, (run, iterate)):
@@ -165,4 +166,5 @@ def _run(game: se.QuadraticGame, known: _Known, **options: Any) -> se.Work[se.Ru
     return se.simulating(game, known.method, **options)
 
 
+_iterate = remembered(32)(se.simulating_iterate)
 _game = lru_cache(64)(se.QuadraticGame)

@@ -61,7 +61,7 @@ def table(state: RaceState, results: Results, ghost: Results | None = None) -> T
 
 def _cells(entry: Racer, with_limit: bool) -> dict[str, str]:
     if isinstance(entry, Unfinished):
-        return defaultdict(lambda: "…", Verdict="being worked out")
+        return defaultdict(lambda: "…", Verdict="not finished")
     analysis, run = entry.analysis, entry.run
     low, high = run.usual_range
     usual = number(run.expected_measured)
