@@ -6,8 +6,8 @@ import saddle_engine as se
 from designed_methods import Damped, Dials, Fixed, Signs
 from references import METHOD_BY_KEY, REFERENCE, game_of, sapd_matrices, scipy_analysis
 from saddle_engine import finish
-from saddle_engine.tuning.design import designing, rounded_up
-from saddle_engine.tuning.search import ROUGH
+from saddle_engine.tuning.design import designing, rounded_up, tracing
+from saddle_engine.tuning.search import LEAN, ROUGH, Search
 
 GAME = se.QuadraticGame(1, 0.5)
 GAMES = {
@@ -111,6 +111,31 @@ def test_an_objective_takes_the_place_of_robustness():
 
     found = se.design(GAME, se.SAPD, rate=1, objective=distance)
     assert (found.stepsize, found.momentum) == pytest.approx((0.2, 0.37), abs=5e-3)
+
+
+def dense_game(size, seed, curvature):
+    K, p, q = np.random.default_rng(seed).normal(size=(3, size, size)) / np.sqrt(size)
+    return se.QuadraticGame(K, curvature, P=p @ p.T, Q=q @ q.T / 10)
+
+
+@pytest.mark.parametrize("game", [*GAMES.values(), *(dense_game(3, seed, 0.3**seed) for seed in range(4))])
+def test_following_the_path_is_within_a_thousandth_of_searching_every_rate(game):
+    lean = finish(tracing(game, se.SAPD, effort=LEAN))
+    fine = finish(Search(lean.landscape).run(lean.rate[1:] + 2e-13))
+    assert len(lean.rate) >= 45
+    assert (lean.cost[1:] <= 1.001 * fine.cost).all()
+    assert lean.rate[0] <= se.frontier(game, se.SAPD, points=2).rate[0] + 1e-4
+
+
+def test_a_pages_frontier_of_a_dense_game_is_within_a_thousandth_between_its_points():
+    game = dense_game(10, 0, 0.1)
+    plan = se.plan_for(game, se.SAPD)
+    curve = finish(plan.frontier(0.9999))
+    assert not plan.is_coarse
+    for index in (1, 12, 30, 100):
+        rate = curve.rate[index : index + 2].mean()
+        least = se.analyze(game, se.design(game, se.SAPD, rate=rate)).J
+        assert curve.cost_at(rate) == pytest.approx(least, rel=1e-3)
 
 
 def test_a_rough_search_is_close():

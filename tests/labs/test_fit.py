@@ -127,6 +127,7 @@ def test_the_report_survives_a_windows_terminal():
 
 def test_a_terminal_gets_a_progress_bar(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("saddle_engine.core.work.QUIET_SECONDS", 0)
     main(["fit", str(BEARINGS), "--json"])
     printed = capsys.readouterr()
     assert "Fitting" in printed.err

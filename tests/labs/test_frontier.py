@@ -179,7 +179,8 @@ def test_on_a_dense_game_the_dot_moves_before_the_search_ends():
 
 def test_a_large_dense_game_reports_progress_at_once():
     first = next(frames(game="own", k=matrix_text(np.eye(30)), q=matrix_text(np.eye(30))))
-    assert first.progress.fraction == 0
+    # GDA and extragradient split along the eigenvalues, and are placed already.
+    assert (first.progress.text, first.progress.fraction) == ("Placing SAPD", 2 / 7)
     assert {"frontier", "rates", "robustness", "table"} <= {*first.stale}
 
 

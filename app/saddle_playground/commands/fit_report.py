@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from saddle_engine import learning
 from saddle_playground.framework.formatting import number
@@ -30,7 +29,6 @@ from saddle_playground.parsing.text import quoted
 
 from .terminal import as_text
 
-BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
 MOST_PRINTED = 200
 LARGEST_PRINTED = 20
 
@@ -51,13 +49,8 @@ def fit_and_print(options: argparse.Namespace) -> None:
     problem = learning.RobustLogistic(rows.fitted, penalty=state.penalty, **regulariser)
 
     # The products are thin, so more threads would only wait for each other.
-    with (
-        threadpool_limits(1),
-        tqdm(total=1, desc="Fitting", bar_format=BAR, leave=False, disable=None) as bar,
-    ):
-        for solution in learning.solving(problem):
-            bar.set_postfix_str(f"{solution.gradients:,.0f} gradients", refresh=False)
-            bar.update(solution.fraction - bar.n)
+    with threadpool_limits(1):
+        solution = learning.solve(problem)
         ordinary = learning.ordinary_fit(rows.fitted, **regulariser)
 
     if options.json:

@@ -1,7 +1,7 @@
 """Empty Bokeh figures in the house style. They have no callbacks: frames fill their models by name."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bokeh.core.properties import value
@@ -23,7 +23,18 @@ class Theme:
     marker: float = 10
     text: str = "12px"
 
+    def uncoloured(self) -> "Theme":
+        return replace(self, **STAND_INS)  # type: ignore[arg-type]
 
+    def coloured(self, figures: str) -> str:
+        """Of figures that were built uncoloured, as JSON."""
+        for name, stand_in in STAND_INS.items():
+            figures = figures.replace(stand_in, getattr(self, name))
+        return figures
+
+
+STAND_INS = {"ink": "#0a0b01", "muted": "#0a0b02", "faint": "#0a0b03", "paper": "#0a0b04"}
+"""Colours that nothing else uses. Themes that differ in colour alone share figures built in these."""
 THEMES = {
     "light": Theme(ink="#1c2330", muted="#566070", faint="#e4e7ec", paper="#ffffff"),
     "dark": Theme(ink="#e9ecf1", muted="#a9b2c0", faint="#2f3642", paper="#14181f"),

@@ -8,6 +8,10 @@ import importlib
 import json
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from saddle_playground.framework.figures import Theme
 
 PACKAGE = Path(__file__).parent.parent
 
@@ -19,12 +23,23 @@ def asset(lab: str, name: str) -> str:
 
 @cache
 def _figures(lab: str, theme: str) -> str:
-    from bokeh.embed import json_item
-
     from saddle_playground.framework.figures import THEMES
 
-    figures = importlib.import_module(f"saddle_playground.labs.{lab}.figures").build(THEMES[theme])
-    return json.dumps({name: json_item(fig) for name, fig in figures.items()}, separators=(",", ":"))
+    return THEMES[theme].coloured(_built(lab, THEMES[theme].uncoloured()))
+
+
+@cache
+def _built(lab: str, theme: "Theme") -> str:
+    """What Bokeh's `json_item` gives, less its checks, which walk every model twice more."""
+    from bokeh import __version__
+    from bokeh.document import Document
+
+    items = {}
+    for name, fig in importlib.import_module(f"saddle_playground.labs.{lab}.figures").build(theme).items():
+        (document := Document(title="")).add_root(fig)
+        content = document.to_json(deferred=False)
+        items[name] = {"target_id": None, "root_id": fig.id, "doc": content, "version": __version__}
+    return json.dumps(items, separators=(",", ":"))
 
 
 @cache

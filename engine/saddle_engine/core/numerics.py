@@ -89,13 +89,12 @@ def nonnegative_least_squares(matrix: Array, target: Array) -> Array:
     lengths = np.linalg.norm(matrix, axis=0)
     lengths[lengths == 0] = 1
     columns, misfit = matrix / lengths, target
+    span = _Span(columns)
     while True:
-        pulls = np.where(x > 0, 0, misfit @ columns)
-        if pulls.max() <= 0:
+        pulls = np.where(span.free, 0, misfit @ columns)
+        if pulls.max() <= 0 or not span.add(int(pulls.argmax())):
             break
-        free = x > 0
-        free[pulls.argmax()] = True
-        better = _fit_free(columns, target, x, free)
+        better = _fit_free(span, target, x)
         left = target - columns @ better
         if left @ left >= misfit @ misfit:  # the pull was rounding
             break
@@ -103,14 +102,47 @@ def nonnegative_least_squares(matrix: Array, target: Array) -> Array:
     return x / lengths
 
 
-def _fit_free(columns: Array, target: Array, x: Array, free: np.ndarray) -> Array:
+class _Span:
+    """Orthonormal rows that span the free columns, each with its recipe: the mix of columns that makes it."""
+
+    def __init__(self, columns: Array) -> None:
+        self.columns, self.free = columns, np.zeros(columns.shape[1], bool)
+        self._rows, self._rank = np.empty((min(columns.shape), sum(columns.shape))), 0
+
+    def add(self, index: int) -> bool:
+        """Unless that column lies in the span already."""
+        size, rows = len(self.columns), self._rows[: self._rank]
+        row = np.zeros(rows.shape[1])
+        row[:size], row[size + index] = self.columns[:, index], 1
+        for _ in range(2):  # once leaves rounding behind
+            row -= rows[:, :size] @ row[:size] @ rows
+        if (length := math.sqrt(row[:size] @ row[:size])) < 1e-14 or self._rank == len(self._rows):
+            return False
+        self._rows[self._rank], self.free[index] = row / length, True
+        self._rank += 1
+        return True
+
+    def remove(self, index: int) -> None:
+        """A reflection leaves that column in the last row's recipe alone."""
+        rows, place = self._rows[: self._rank], len(self.columns) + index
+        normal = rows[:, place].copy()
+        normal[-1] += math.copysign(math.sqrt(normal @ normal), normal[-1])
+        rows -= np.outer(normal, 2 / (normal @ normal) * normal @ rows)
+        rows[:, place], self.free[index] = 0, False
+        self._rank -= 1
+
+    def fit(self, target: Array) -> Array:
+        rows = self._rows[: self._rank]
+        return rows[:, : len(target)] @ target @ rows[:, len(target) :]
+
+
+def _fit_free(span: _Span, target: Array, x: Array) -> Array:
     """Goes from x towards the fit of the free coordinates, and fixes each that reaches 0 on the way."""
     while True:
-        fit = np.zeros_like(x)
-        fit[free] = np.linalg.lstsq(columns[:, free], target)[0]
+        fit = span.fit(target)
         (negative,) = np.nonzero(fit < 0)
         if not negative.size:
             return fit
         shares = x[negative] / (x - fit)[negative]
         x = np.maximum(x + shares.min() * (fit - x), 0)
-        free[negative[shares.argmin()]] = False
+        span.remove(negative[shares.argmin()])

@@ -10,6 +10,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from . import progress_bar
+
+QUIET_SECONDS = 1.0
+"""Work that is finished sooner shows no bar."""
 PAUSE_SECONDS = 0.05
 """Work should report about this often."""
 SLICE_SECONDS = 0.003
@@ -47,8 +51,11 @@ class Job(Generic[P, T]):
 
 
 def finish(work: Work[T]) -> T:
-    for _ in (job := Job(work)):
-        pass
+    """Runs the work through. If that takes seconds, a terminal or a notebook shows its progress."""
+    job, began = Job(work), time.perf_counter()
+    for progress in job:
+        if time.perf_counter() - began >= QUIET_SECONDS and progress_bar.is_watched():
+            progress_bar.show(progress, iter(job))
     return job.result
 
 
@@ -69,6 +76,14 @@ def in_slices(steps: Iterator[T], progress: Callable[[T], P]) -> Generator[P, No
             else:
                 return last
         yield progress(last)
+
+
+def part_of(text: str, work: Work[T], begins: float, ends: float) -> Work[T]:
+    """Work that takes a larger task from one fraction to another."""
+    for progress in (job := Job(work)):
+        yield Progress(text, begins + (ends - begins) * (progress.fraction or 0))
+    yield Progress(text, ends)
+    return job.result
 
 
 def last_of(results: Iterator[T], progress: Callable[[T], P]) -> Generator[P, None, T]:

@@ -1,6 +1,5 @@
 """Run any method on a function, and say in words how it ended."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -14,10 +13,12 @@ from ..core.columns import Columns, columns_of, coordinates
 from ..core.method import Method
 from ..core.numerics import cholesky, cholesky_solve
 from ..core.status import OVERFLOW, RUNAWAY, Status, overflowed, ran_away
+from ..core.work import Progress, finish, last_of
 from .functions import Function
 from .minimiser import Meter, Minimiser, Point, Stalled, Stepped, as_minimiser
 from .projective import Jump
 
+STEPS = 300
 MOST_PATH_ENTRIES = 2_500_000
 """A larger run keeps its last point alone."""
 BATCH = 50
@@ -59,7 +60,7 @@ class Descent:
 
     @cached_property
     def _repeated(self) -> "Descent":
-        run = deque(self._again(), maxlen=1).pop()
+        run = _finished(self._again(), self.steps)
         if not np.allclose(run.end, self.end, equal_nan=True):
             raise ValueError("the run was too large to keep its path, and its method does not repeat itself")
         return run
@@ -89,7 +90,11 @@ class Descent:
 
 def descend(function: Function, method: Method | Minimiser, **options: Any) -> Descent:
     """The finished run. The options are those of `descending`."""
-    return deque(descending(function, method, **options), maxlen=1).pop()
+    return _finished(descending(function, method, **options), options.get("steps", STEPS))
+
+
+def _finished(runs: Iterator[Descent], steps: int) -> Descent:
+    return finish(last_of(runs, lambda run: Progress("Descending", run.steps / max(steps, 1))))
 
 
 def descending(
@@ -97,7 +102,7 @@ def descending(
     method: Method | Minimiser,
     *,
     start: ArrayLike,
-    steps: int = 300,
+    steps: int = STEPS,
     tolerance: float = 1e-6,
     noise: float = 0.0,
     seed: int = 0,

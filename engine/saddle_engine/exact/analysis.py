@@ -1,6 +1,7 @@
 """The exact rate ρ and robustness J of a method on a quadratic game."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,8 +12,12 @@ from ..core.arguments import Array, require_instance
 from ..core.columns import Columns, columns_of
 from ..core.method import Method, Value
 from ..core.status import status_of_rate
+from ..core.work import Progress, Work, finish
 from ..games.linear import LinearProblem, Piece
 from .linearity import is_linear, pieces
+from .modes import by_modes, modal_step, splits_by_modes
+from .polynomials import LARGEST_ORDER
+from .probing import probe
 from .stationary import eigenvalues, lyapunov, radius_and_variance
 from .systems import later_step
 
@@ -92,7 +97,7 @@ def analyze(game: LinearProblem, method: Method) -> Analysis:
     """Exact ρ, J and verdict. Parameters given as arrays broadcast to a grid."""
     require_game_and_method(game, method)
     if is_linear(game, method):
-        found = rate_and_robustness(game, method)
+        found = finish(rate_and_robustness(game, method))
     else:
         found = tuple(np.full((3, *method.grid_shape), np.nan))
     return Analysis(game, method, *(found if method.grid_shape else map(float, found)))
@@ -100,22 +105,75 @@ def analyze(game: LinearProblem, method: Method) -> Analysis:
 
 def rate_and_robustness(
     game: LinearProblem, method: Method, *, with_robustness: bool = True
-) -> tuple[Array, Array, Value]:
+) -> Work[tuple[Array, Array, Value]]:
     """ρ, J and gradients per iteration of a method that is known to be linear: the searches' inner loop."""
+    parts = pieces(game, method)
+    if _goes_by_modes(game, parts, method):
+        rho, variance, gradients = yield from _over_modes(game, parts, method, with_robustness)
+    else:
+        rho, variance, gradients = yield from _over_pieces(game, parts, method, with_robustness)
     shape = method.grid_shape
-    count = math.prod(shape)
-    rho, variance, gradients = np.zeros(count), np.zeros(count), np.ones(count)
-    for piece in pieces(game, method):
-        chunk = max(1, ENTRIES_PER_CHUNK // (piece.copies * sum(piece.problem.sizes) ** 2))
-        for first in range(0, count, chunk):
-            points = slice(first, first + chunk)
-            step = later_step(piece, method if len(shape) < 2 and count <= chunk else method.select(points))
-            radii, variances = radius_and_variance(step, with_variance=with_robustness)
+    return rho.reshape(shape), np.sqrt(variance).reshape(shape), gradients.reshape(shape)
+
+
+def nominal_seconds(game: LinearProblem, method: Method, *, with_robustness: bool = True) -> float:
+    """For one ρ and J. It comes from the matrices' size and not from a clock, so all users get the same."""
+    method, seconds = method.select(0), 0.0
+    if _goes_by_modes(game, parts := pieces(game, method), method):
+        order = modal_step(np.ones(1), method).A.shape[-1]
+        poles = order * sum(game.sizes)
+        if not with_robustness:
+            return poles * (2e-8 if order <= 2 else 2e-6)
+        return 2e-7 + 1e-8 * poles**2 + 2e-6 * poles * (order > 1)
+    for piece in parts:
+        order = probe(piece, method).A.shape[-1]
+        seconds += piece.copies * (2e-7 if order <= LARGEST_ORDER else 3e-7 * order**2 * max(1, order / 40))
+    return seconds
+
+
+def _goes_by_modes(game: LinearProblem, parts: list[Piece], method: Method) -> bool:
+    """Scalar games are quicker still, so modes are for a game that is left whole."""
+    return sum(parts[0].problem.sizes) > 2 and splits_by_modes(game, method)
+
+
+def _over_pieces(game: LinearProblem, parts: list[Piece], method: Method, with_variance: bool) -> Work[Array]:
+    rho, variance, gradients = found = np.zeros((3, math.prod(method.grid_shape)))
+    gradients[:] = 1
+    for piece in parts:
+        for points, some in _chunks(
+            method, ENTRIES_PER_CHUNK // (piece.copies * sum(piece.problem.sizes) ** 2)
+        ):
+            step = later_step(piece, some)
+            radii, variances = radius_and_variance(step, with_variance=with_variance)
             rho[points] = np.maximum(rho[points], radii.max(axis=0))
             variance[points] += variances.sum(axis=0)
             if all(piece.problem.sizes) == all(game.sizes):  # an uncoupled direction sees one block only
                 gradients[points] = step.gradients
-    return rho.reshape(shape), np.sqrt(variance).reshape(shape), gradients.reshape(shape)
+            if points.stop < len(rho):
+                yield Progress(f"Analysing {method.name}", points.stop / len(rho))
+    return found
+
+
+def _over_modes(game: LinearProblem, parts: list[Piece], method: Method, with_variance: bool) -> Work[Array]:
+    rho, variance, gradients = found = np.empty((3, math.prod(method.grid_shape)))
+    spectrum = game.spectrum(with_vectors=with_variance)
+    for points, some in _chunks(method, ENTRIES_PER_CHUNK // len(spectrum.values)):
+        step = modal_step(spectrum.values, some)
+        rho[points], variance[points] = by_modes(spectrum, step, with_variance)
+        gradients[points] = step.gradients
+        if points.stop < len(rho):
+            yield Progress(f"Analysing {method.name}", points.stop / len(rho))
+    if len(spoilt := np.flatnonzero(np.isnan(variance))):
+        found[:, spoilt] = yield from _over_pieces(game, parts, method.select(spoilt), with_variance)
+    return found
+
+
+def _chunks(method: Method, most: int) -> Iterator[tuple[slice, Method]]:
+    """The method over each stretch of its flattened grid."""
+    count, chunk = math.prod(method.grid_shape), max(1, most)
+    for first in range(0, count, chunk):
+        points = slice(first, first + chunk)
+        yield points, method if len(method.grid_shape) < 2 and count <= chunk else method.select(points)
 
 
 def per_gradient(rho: Value, gradients: Value) -> Value:

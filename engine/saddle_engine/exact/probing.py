@@ -70,7 +70,7 @@ def _probe_together(piece: Piece, method: Method, first: bool, proved: Family | 
     images = _images(piece.problem, method, template, units)
 
     # The batch stays innermost in memory, where arithmetic on it is fastest.
-    matrix = np.empty((sum(map(len, images)), states + draws, *batch))
+    matrix = np.empty((sum(map(len, images)), states + draws, *batch), np.result_type(float, *images))
     rows = reader(matrix)
     for image in images:
         rows(len(image))[...] = image

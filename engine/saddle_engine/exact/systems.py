@@ -25,7 +25,7 @@ def first_step(piece: Piece, method: Method) -> LinearStep:
 def later_step(piece: Piece, method: Method) -> LinearStep:
     """Every step after the first, without the modes that have no say in the distance."""
     step = _turned(piece, probe(piece, method))
-    if step.A.shape[-1] == step.size or (piece.axes is None and _hides_nothing(piece, method)):
+    if step.A.shape[-1] == step.size or (piece.axes is None and hides_nothing(method, piece.problem.sizes)):
         return step
     first = first_step(piece, method)
     if first.A.shape[-2] != step.A.shape[-2]:
@@ -45,9 +45,9 @@ def _turned(piece: Piece, step: LinearStep) -> LinearStep:
     return LinearStep(A, B, step.size - piece.along_saddles, step.gradients)
 
 
-def _hides_nothing(piece: Piece, method: Method) -> bool:
+def hides_nothing(method: Method, sizes: tuple[int, int]) -> bool:
     """Looking for hidden modes costs far more than ρ and J, so a family that has none is spared it."""
-    n, m = piece.problem.sizes
+    n, m = sizes
     scalar = max(n, m) == 1 or is_proved(method, (n, m))
     return scalar and _family_hides_nothing(family_of(method), (min(n, 1), min(m, 1)))
 

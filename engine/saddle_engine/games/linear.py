@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.arguments import Array
 from ..core.oracle import Oracle, Problem
+from .spectrum import Spectrum
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,15 @@ class ScalarGames(Problem):
         return _pair_resolvent(matrix, x, y, stepsize, dual_stepsize)
 
 
+def apply(matrix: Array, vectors: Array) -> Array:
+    """To vectors that lie along the first axis."""
+    if matrix.size == 1:
+        return matrix.item() * vectors
+    if vectors.ndim <= 2:
+        return matrix @ vectors
+    return (matrix @ vectors.reshape(len(vectors), -1)).reshape(len(matrix), *vectors.shape[1:])
+
+
 def _pair_resolvent(matrix: Any, x: Array, y: Array, primal: Any, dual: Any) -> tuple[Array, Array]:
     """Cramer's rule for (I + ηM)z⁺ = z, with a 2×2 M."""
     (xx, xy), (yx, yy) = matrix
@@ -65,6 +75,8 @@ def _pair_resolvent(matrix: Any, x: Array, y: Array, primal: Any, dual: Any) -> 
 
 class LinearProblem(Problem):
     """A problem with linear gradients and a solution at 0: the kind that has an exact ρ and J."""
+
+    _last_inverse: tuple[Any, Any] = (None, None)
 
     @property
     @abstractmethod
@@ -92,6 +104,17 @@ class LinearProblem(Problem):
         oracle, units = Oracle(self), np.split(np.eye(sum(self.sizes)), self.sizes[:1])
         return np.vstack([oracle.grad_x(*units), -oracle.grad_y(*units)])
 
+    def spectrum(self, *, with_vectors: bool) -> Spectrum:
+        """Of M, as it acts on the offset from the nearest saddle."""
+        if with_vectors not in self._spectra:
+            matrix = self.offset(self.offset(self.field_matrix).T).T
+            self._spectra[with_vectors] = Spectrum(matrix, with_vectors=with_vectors)
+        return self._spectra[with_vectors]
+
+    @cached_property
+    def _spectra(self) -> dict[bool, Spectrum]:
+        return {}
+
     @cached_property
     def noise_limit(self) -> float:
         """|M⁻¹|_F. As n grows, no method ends nearer than σ/√n times this after n gradients (Cramér-Rao)."""
@@ -101,12 +124,23 @@ class LinearProblem(Problem):
     def resolvent(self, x: Array, y: Array, stepsize: Any, dual_stepsize: Any) -> tuple[Array, Array]:
         if self.sizes == (1, 1):
             return _pair_resolvent(self.field_matrix, x, y, stepsize, dual_stepsize)
-        stepsizes = np.repeat(np.stack(np.broadcast_arrays(stepsize, dual_stepsize), -1), self.sizes, -1)
-        inverse = np.linalg.inv(np.eye(sum(self.sizes)) + stepsizes[..., None] * self.field_matrix)
-        runs = np.broadcast_shapes(x.shape[1:], y.shape[1:])
-        z = np.concatenate([np.broadcast_to(block, (len(block), *runs)) for block in (x, y)])
-        z = np.einsum("...ij,j...->i...", inverse, z, optimize=inverse.ndim == 2)
+        if np.ndim(stepsize) == np.ndim(dual_stepsize) == 0:  # a run asks for the same inverse at every step
+            stepsizes, inverse = self._last_inverse
+            if stepsizes != (stepsize, dual_stepsize):
+                inverse = self._inverse(stepsize, dual_stepsize)
+                self._last_inverse = (float(stepsize), float(dual_stepsize)), inverse
+        else:
+            inverse = self._inverse(stepsize, dual_stepsize)
+        if x.shape[1:] != y.shape[1:]:
+            runs = np.broadcast_shapes(x.shape[1:], y.shape[1:])
+            x, y = (np.broadcast_to(block, (len(block), *runs)) for block in (x, y))
+        z = np.concatenate([x, y])
+        z = apply(inverse, z) if inverse.ndim == 2 else np.einsum("...ij,j...->i...", inverse, z)
         return z[: len(x)], z[len(x) :]
+
+    def _inverse(self, stepsize: Any, dual_stepsize: Any) -> Array:
+        stepsizes = np.repeat(np.stack(np.broadcast_arrays(stepsize, dual_stepsize), -1), self.sizes, -1)
+        return np.linalg.inv(np.eye(sum(self.sizes)) + stepsizes[..., None] * self.field_matrix)
 
     def offset(self, z: Array) -> Array:
         """From the nearest saddle, in orthonormal coordinates along the first axis."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_array
-from .linear import LinearProblem, Piece, ScalarGames
+from .linear import LinearProblem, Piece, ScalarGames, apply
 
 EPSILON = np.finfo(float).eps
 TRUSTED_SQUARE = 1e-8
@@ -51,12 +51,12 @@ class QuadraticGame(LinearProblem):
         return coupling | {"curvature": mu_x} | ({} if mu_x == mu_y else {"dual_curvature": mu_y})
 
     def phi_grad_x(self, x: Array, y: Array) -> Array:
-        gradient = _apply(self.coupling.T, y)
-        return gradient if self.P is None else gradient + _apply(self.P, x)
+        gradient = apply(self.coupling.T, y)
+        return gradient if self.P is None else gradient + apply(self.P, x)
 
     def phi_grad_y(self, x: Array, y: Array) -> Array:
-        gradient = _apply(self.coupling, x)
-        return gradient if self.Q is None else gradient - _apply(self.Q, y)
+        gradient = apply(self.coupling, x)
+        return gradient if self.Q is None else gradient - apply(self.Q, y)
 
     @cached_property
     def singular_values(self) -> Array:
@@ -141,12 +141,6 @@ class QuadraticGame(LinearProblem):
 
 def _without_rounding(singular_values: Array, matrix: Array) -> Array:
     return singular_values * (singular_values > 4 * max(matrix.shape) * EPSILON * singular_values[0])
-
-
-def _apply(matrix: Array, vectors: Array) -> Array:
-    if matrix.size == 1:
-        return matrix.item() * vectors
-    return matrix @ vectors if vectors.ndim <= 2 else np.tensordot(matrix, vectors, 1)
 
 
 def _semidefinite(name: str, value: ArrayLike | None, size: int) -> Array | None:

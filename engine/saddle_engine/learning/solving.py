@@ -2,13 +2,13 @@
 
 import dataclasses
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from ..core.arguments import Array, finite_number, require_instance
 from ..core.oracle import Oracle
+from ..core.work import Progress, finish, last_of
 from ..methods.steps import SAPD
 from ..simulation.stepping import iterate
 from .axes import along_axes
@@ -48,7 +48,10 @@ class Solution:
 
 def solve(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Solution:
     """The best point found within about so many gradients. Check its `converged`."""
-    return deque(solving(problem, gradients=gradients), maxlen=1).pop()
+    solutions = solving(problem, gradients=gradients)
+    return finish(
+        last_of(solutions, lambda now: Progress(f"Fitting: {now.gradients:,.0f} gradients", now.fraction))
+    )
 
 
 def solving(problem: RowProblem, *, gradients: float = MOST_GRADIENTS) -> Iterator[Solution]:

@@ -3,6 +3,7 @@
 import dataclasses
 from abc import abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -142,12 +143,16 @@ class TwoTimescales(Wrapper):
         return primal, self.ratio * dual
 
     def step(self, oracle: Oracle, x: Array, y: Array, memory: Any) -> Step:
-        declared = self.unwrapped.declarations()
-        if "dual_stepsize" in declared and not isinstance(self.method, Wrapper):
-            faster = self.method.replace(dual_stepsize=self.ratio * self.settings["stepsize"])
-            return faster.step(oracle, x, y, memory)
+        if self._on_two_stepsizes:
+            return self._on_two_stepsizes.step(oracle, x, y, memory)
         hastened: Any = _Hastened(oracle, self.ratio)
         return self.method.step(hastened, x, y, memory)
+
+    @cached_property
+    def _on_two_stepsizes(self) -> Method | None:
+        if "dual_stepsize" not in self.unwrapped.declarations() or isinstance(self.method, Wrapper):
+            return None
+        return self.method.replace(dual_stepsize=self.ratio * self.settings["stepsize"])
 
 
 @dataclass(frozen=True)

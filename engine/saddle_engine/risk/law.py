@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array
-from ..core.numerics import bisect
 from .inversion import Quantiles, invert
 
 TERMS_PER_CHUNK = 2**10
@@ -100,21 +99,26 @@ def entropic_risk(values: Array, log_weights: Array, level: float) -> float:
     """
     if not values.min() < values.max() < math.inf:
         return float(values.max())
-    log_weights = log_weights - np.logaddexp.reduce(log_weights)
-    mean = np.exp(log_weights) @ values
-    unit = values.max() - values.min()
+    weights = np.exp(log_weights - log_weights.max())
+    log_weights, weights = (
+        log_weights - (log_weights.max() + math.log(weights.sum())),
+        weights / weights.sum(),
+    )
+    mean, unit = weights @ values, values.max() - values.min()
     centred, surprise = (values - mean) / unit, -math.log1p(-level)
+    squares = centred * centred
 
-    def cumulant(t: float) -> tuple[float, float]:
-        """K(t) and K′(t)."""
-        exponents = t * centred + log_weights
-        tilted = np.exp(exponents - (peak := exponents.max()))
-        return peak + math.log(total := tilted.sum()), tilted @ centred / total
-
-    def falling(log_t: float) -> bool:
-        height, slope = cumulant(t := math.exp(log_t))
-        return t * slope - height < surprise
-
-    t = math.exp(bisect(falling, -16, 24, tolerance=1e-5))
-    least = (cumulant(t)[0] + surprise) / t
-    return float(min(mean + unit * least, values.max()))
+    # Newton's method in log t, from where a Gaussian law would end, and inside a bracket.
+    low, high = -16.0, 24.0
+    log_t = min(max(math.log(2 * surprise / max(weights @ squares, 1e-300)) / 2, low), high)
+    while True:
+        tilted = (t := math.exp(log_t)) * centred + log_weights
+        peak = tilted.max()
+        total = np.exp(np.subtract(tilted, peak, out=tilted), out=tilted).sum()
+        height, slope = peak + math.log(total), tilted @ centred / total
+        gain, rise = t * slope - height, t * t * (tilted @ squares / total - slope**2)
+        low, high = (log_t, high) if gain < surprise else (low, log_t)
+        move = math.log(surprise / gain) * gain / rise if min(gain, rise) > 1e-300 else math.inf
+        if min(abs(move), high - low) < 1e-5:
+            return float(min(mean + unit * (height + surprise) / t, values.max()))
+        log_t = log_t + move if abs(move) < (high - low) / 2 else (low + high) / 2

@@ -184,7 +184,8 @@ def measured_risk(distances: ArrayLike, *, level: float = 0.95) -> MeasuredRisk:
         raise ValueError("distances must be a flat list of numbers, none of them negative")
     quantile = float(np.quantile(sample, level, method="inverted_cdf"))
     cvar = quantile + float((sample[sample > quantile] - quantile).sum()) / (len(sample) * (1 - level))
-    rms = float(np.hypot.reduce(sample)) / math.sqrt(len(sample))
+    largest = float(sample.max())  # in its units, no square overflows
+    rms = largest * math.sqrt(np.square(sample / largest).mean()) if 0 < largest < math.inf else largest
     return MeasuredRisk(rms, quantile, cvar, entropic_risk(sample, np.zeros(len(sample)), level))
 
 

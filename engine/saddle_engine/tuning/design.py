@@ -11,10 +11,11 @@ from ..core.arguments import Array, finite_number, whole_number
 from ..core.columns import Columns, columns_of
 from ..core.method import Method
 from ..core.status import MARGIN
-from ..core.work import Work, finish
+from ..core.work import Job, Progress, Work, finish
 from ..games.linear import LinearProblem
-from .landscape import Landscape, Objective
-from .search import FINE, Effort, Search
+from .following import follow_path
+from .landscape import Landscape, Objective, Trials
+from .search import FINE, LEAN, Effort, Search
 
 FASTEST_TRACED = 0.05
 """A frontier that reaches this rate starts here. The rest of the way to 0 is short and dear."""
@@ -130,7 +131,8 @@ def designing(
     if rate > 1 or (rate == 1 and not objective):
         raise ValueError(f"rate must be below 1, not {rate:g}")
     landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective, **freedom)
-    (position,), (reached,), (cost,) = yield from Search(landscape, effort).run(np.array([rate]))
+    work = Search(landscape, effort).run(np.array([rate]))
+    (position,), (reached,), (cost,) = yield from _reported(work, f"Designing {kind.name}", landscape, 1)
     if math.isinf(cost):
         raise OutOfReach(f"rate {rate:g} is out of reach: {kind.name} {NEVER_CONVERGES}")
     if reached > rate:
@@ -148,7 +150,7 @@ def tracing(
     objective: Objective | None = None,
     points: int = 48,
     slowest: float = 0.999,
-    effort: Effort = FINE,
+    effort: Effort | None = None,
     **freedom: Unpack[Freedom],
 ) -> Work[Frontier]:
     """`frontier`, as work that can be paused or dropped."""
@@ -156,8 +158,9 @@ def tracing(
     if not 0 <= finite_number("slowest", slowest) < 1:
         raise ValueError(f"slowest must be at least 0 and below 1, not {slowest:g}")
     landscape = Landscape(game, kind, per_gradient=per_gradient, objective=objective, **freedom)
-    search = Search(landscape, effort)
-    fastest = yield from search.run(np.array([FASTEST_TRACED]))
+    search, text = Search(landscape, effort or frontier_effort(landscape)), f"Tracing {kind.name}"
+    searches = 3 if search.effort.follows_path else points / 4
+    fastest = yield from _reported(search.run(np.array([FASTEST_TRACED])), text, landscape, searches)
     if math.isinf(fastest.cost[0]):
         return Frontier(np.empty(0), np.empty(0), (), landscape)
     # Even on a log scale of 1 − ρ, but crowded at the fast end, where the frontier turns upright.
@@ -165,11 +168,25 @@ def tracing(
     narrowest = max(min(1 - slowest, widest / 30), min(10 * MARGIN, widest))
     crowding = 1 if fastest.rho[0] <= FASTEST_TRACED else 2
     rates = 1 - widest * (narrowest / widest) ** np.linspace(0, 1, points)[1:] ** crowding
-    rest = yield from search.run(rates)
+    work = follow_path(search, fastest, rates) if search.effort.follows_path else search.run(rates)
+    rest = yield from _reported(work, text, landscape, searches)
     position, rho, cost = (np.concatenate(pair) for pair in zip(fastest, rest, strict=True))
     order = np.lexsort((cost, rho))
     order = order[cost[order] < np.minimum.accumulate(np.append(np.inf, cost[order]))[:-1]]
     return Frontier(rho[order], cost[order], tuple(map(landscape.method, position[order])), landscape)
+
+
+def frontier_effort(landscape: Landscape) -> Effort:
+    """With one parameter there is no path to follow, and with three it is too rough to be of use."""
+    return LEAN if landscape.is_dear and len(landscape.declared) == 2 else FINE
+
+
+def _reported(work: Work[Trials], text: str, landscape: Landscape, searches: float) -> Work[Trials]:
+    """A search cannot tell when it will end, so its fraction only nears 1 as it passes the usual length."""
+    usual = searches * 12 ** (len(landscape.declared) + 1)
+    for _ in (job := Job(work)):
+        yield Progress(text, -math.expm1(-2 * landscape.measured / usual))
+    return job.result
 
 
 def rounded_up(rate: float) -> str:

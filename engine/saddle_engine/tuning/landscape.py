@@ -12,8 +12,8 @@ import numpy as np
 from ..core.arguments import Array
 from ..core.method import Method, Parameter, Value
 from ..core.status import MARGIN
-from ..core.work import PAUSE_SECONDS, Progress, Work
-from ..exact.analysis import per_gradient, rate_and_robustness, require_game_and_method
+from ..core.work import PAUSE_SECONDS, Progress, Work, finish
+from ..exact.analysis import nominal_seconds, per_gradient, rate_and_robustness, require_game_and_method
 from ..exact.linearity import NotExact, is_linear
 from ..games.linear import LinearProblem
 from ..methods.wrappers import TwoTimescales
@@ -22,6 +22,7 @@ Objective = Callable[[Method], Array]
 """Given a method whose parameters are a flat grid of converging points, the cost of each."""
 
 MOST_PARAMETERS = 6
+DEAR_SECONDS = 1e-5
 STEPSIZE_DECADES = 30
 """A search stays this close to 1/smoothness, even where ρ keeps falling or levels out."""
 DUAL_DECADES = 4
@@ -88,7 +89,22 @@ class Landscape:
             raise ValueError("fixed must give one number for each parameter")
         if not all(is_linear(game, self._with(values)) for values in _across_ranges(self.declared)):
             raise NotExact(f"kind {kind.name} is not linear and time-invariant, so its ρ and J are not exact")
-        self._chunk = 1 if objective else 1 + 4096 // sum(game.sizes) ** 2
+        self.measured = 0
+        """How many settings have been tried."""
+
+    @cached_property
+    def seconds(self) -> float:
+        return nominal_seconds(self.game, self._with({}))
+
+    @property
+    def is_dear(self) -> bool:
+        """Whether points cost more than rounds of a search do. An objective is taken to."""
+        return bool(self.objective) or self.seconds > DEAR_SECONDS
+
+    @cached_property
+    def _chunk(self) -> int:
+        """A first guess, which `measure` corrects."""
+        return 1 if self.objective else 1 + min(1024, int(PAUSE_SECONDS / 4 / self.seconds))
 
     @cached_property
     def logarithmic(self) -> list[bool]:
@@ -156,12 +172,14 @@ class Landscape:
             share = (time.perf_counter() - began) / PAUSE_SECONDS
             if share > 1 or chunk.stop - done == self._chunk:
                 self._chunk = 1 + int((chunk.stop - done) / max(share, 1e-3))
+            self.measured += chunk.stop - done
             done = chunk.stop
             yield Progress()
         return Trials(position, rho.reshape(shape), cost.reshape(shape))
 
     def _evaluate(self, method: Method) -> tuple[Array, Array]:
-        rho, cost, gradients = rate_and_robustness(self.game, method, with_robustness=not self.objective)
+        work = rate_and_robustness(self.game, method, with_robustness=not self.objective)
+        rho, cost, gradients = finish(work)
         if self.objective and (converges := rho < 1 - MARGIN).any():
             cost[converges] = self.objective(method.select(np.flatnonzero(converges)))
         if self.per_gradient:

@@ -11,21 +11,23 @@ from ..core.method import Method
 from ..core.status import Status
 from ..core.work import PAUSE_SECONDS, Progress, Work
 from ..exact.analysis import analyze
-from ..exact.linearity import NotExact, pieces
-from ..exact.polynomials import LARGEST_ORDER
-from ..exact.probing import probe
+from ..exact.linearity import NotExact
 from ..games.linear import LinearProblem
 from ..methods.steps import SAPD
 from .certificate import best_certified_rate, explicit, least_load
-from .design import FASTEST_TRACED, NEVER_CONVERGES, Frontier, OutOfReach, designing, tracing
+from .design import FASTEST_TRACED, NEVER_CONVERGES, Frontier, OutOfReach, designing, frontier_effort, tracing
 from .landscape import MOST_PARAMETERS, Landscape
-from .search import FINE, ROUGH, Effort
+from .search import FINE, LEAN, ROUGH, Effort
 
 # Nominal seconds. They come from the matrices' size and not from a clock, so all visitors see the same.
 FINE_WORK = 8.0
+LEAN_WORK = 16.0
 LONGEST_DESIGN = 8.0
 MAP_SECONDS = 1.0
-FINE_POINTS, ROUGH_POINTS = 80, 12
+POINTS = {FINE: 80, LEAN: 160, ROUGH: 12}
+"""On a path that is being followed, further points cost little."""
+LEAN_EVALUATIONS = {1: 2000, 2: 8000}
+"""Of a whole frontier, by the number of parameters."""
 FEWEST_COLUMNS, MOST_COLUMNS = 18, 144
 CERTIFIED_POINTS = 32
 FASTEST_CERTIFIED = 1e-3
@@ -70,8 +72,11 @@ class Plan:
 
     game: LinearProblem
     landscape: Landscape
-    seconds: float
-    """For one ρ and J."""
+
+    @property
+    def seconds(self) -> float:
+        """For one ρ and J."""
+        return self.landscape.seconds
 
     @property
     def design_seconds(self) -> float:
@@ -84,7 +89,10 @@ class Plan:
 
     @property
     def frontier_effort(self) -> Effort:
-        return FINE if 20 * self.design_seconds <= FINE_WORK else ROUGH
+        if 20 * self.design_seconds <= FINE_WORK:
+            return frontier_effort(self.landscape)
+        evaluations = LEAN_EVALUATIONS.get(len(self.landscape.declared), math.inf)
+        return LEAN if evaluations * self.seconds <= LEAN_WORK else ROUGH
 
     @property
     def is_coarse(self) -> bool:
@@ -111,15 +119,17 @@ class Plan:
             self.game,
             self.landscape.kind,
             per_gradient=self.landscape.per_gradient,
-            points=ROUGH_POINTS if self.is_coarse else FINE_POINTS,
+            points=POINTS[self.frontier_effort],
             slowest=slowest,
             effort=self.frontier_effort,
         )
 
     def rules_out(self, frontier: Frontier, rate: float) -> bool:
-        """A frontier of the same effort began with the very search that a rate out of reach would repeat."""
-        alike = self.frontier_effort is self.design_effort
-        return bool(alike and frontier.methods and frontier.rate[0] > max(rate, FASTEST_TRACED))
+        """A frontier began with the search that a rate out of reach would repeat, or with a leaner one."""
+        if not frontier.methods:
+            return False
+        doubt = 0 if self.frontier_effort is self.design_effort else 0.01 * (1 - frontier.rate[0])
+        return bool(frontier.rate[0] - doubt > max(rate, FASTEST_TRACED))
 
     def estimate(self, frontier: Frontier, rate: float) -> Setting:
         """A stand-in, read off a frontier, for a design that is still being searched for."""
@@ -176,10 +186,5 @@ def plan_for(game: LinearProblem, kind: type[Method], per_gradient: bool = False
         landscape = Landscape(game, kind, per_gradient=per_gradient)
     except NotExact:
         return f"{Status.NOT_EXACT}: the step is not linear"
-    method, seconds = kind.at_defaults(), 0.0
-    for piece in pieces(game, method):
-        order = probe(piece, method).A.shape[-1]
-        each = 2e-7 if order <= LARGEST_ORDER else 3e-7 * order**2 * max(1, order / 40)
-        seconds += piece.copies * each
-    plan = Plan(game, landscape, seconds)
+    plan = Plan(game, landscape)
     return plan if plan.design_seconds / 5 <= LONGEST_DESIGN else "this game is too large to search"

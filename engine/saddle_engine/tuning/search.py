@@ -14,9 +14,11 @@ import numpy as np
 from ..core.arguments import Array
 from ..core.work import Work
 from .landscape import Landscape, Trials, grid, lines_through
+from .logbook import Logbook
 
 ROUNDING = 1e-13
 """The search aims this far inside the rate, so that a second opinion on ρ agrees that it is met."""
+FINEST_DIP = 1e-7
 SIDES = np.array([[-1], [0], [1]])
 
 
@@ -30,9 +32,15 @@ class Effort:
     """The most that a grid or a line is refined."""
     tolerance: float
     """A grid is fine enough once the cost varies by this fraction round its best point."""
+    densest: int = 4
+    """A few lines may get so many times the points, to save rounds."""
+    follows_path: bool = False
+    """Of a frontier's rates only a few are searched, and the rest are found on the path between those."""
 
 
 FINE = Effort(per_decade=8, side=9, rounds=10, tolerance=1e-4)
+LEAN = Effort(per_decade=4, side=5, rounds=24, tolerance=5e-4, densest=1, follows_path=True)
+"""Far fewer evaluations in more rounds, which pays once evaluations cost more than rounds."""
 ROUGH = Effort(per_decade=3, side=5, rounds=3, tolerance=2e-2)
 """For games on which each evaluation is dear."""
 
@@ -47,10 +55,11 @@ class Search:
         self.side = min(effort.side, max(3, 11 - 2 * self.others))  # or many parameters would take too long
         self.crowded = _offsets(effort.side, 1)[1]
         self._opening: Trials | None = None
+        self._measure = Logbook(landscape).measure if landscape.is_dear else landscape.measure
 
     def run(self, rates: Array) -> Work[Trials]:
         """The best point for each rate."""
-        measure, rates = self.landscape.measure, rates - ROUNDING
+        measure, rates = self._measure, rates - ROUNDING
         if not self.landscape.declared:
             return (yield from measure(np.empty((len(rates), 0))))
         if self._opening is None:
@@ -60,15 +69,14 @@ class Search:
         if not self.others:
             return (yield from self._along(lines, rates, self.effort.tolerance**1.5, interpolate=False))
         best, smoothed = yield from self._across(lines, rates)
-        found = yield from self._landed(smoothed, rates)
+        found = yield from self.landed(smoothed, rates)
         if (lost := (found.rho > rates) & (best.rho <= rates)).any():
-            found.put(lost, (yield from self._landed(best.position[lost], rates[lost])))
+            found.put(lost, (yield from self.landed(best.position[lost], rates[lost])))
         return found
 
-    def _landed(self, position: Array, rates: Array) -> Work[Trials]:
-        lines = yield from self.landscape.measure(
-            lines_through(position[:, :1] + self.crowded / 2, position[:, 1:])
-        )
+    def landed(self, position: Array, rates: Array) -> Work[Trials]:
+        """The best point near each position, by moving the first parameter alone."""
+        lines = yield from self._measure(lines_through(position[:, :1] + self.crowded / 2, position[:, 1:]))
         return (yield from self._along(lines, rates, self.effort.tolerance**1.5, interpolate=False))
 
     def _across(self, lines: Trials, rates: Array) -> Work[tuple[Trials, Array]]:
@@ -105,7 +113,7 @@ class Search:
 
             # With several parameters a grid shrinks by half only, so that it can follow a slanting valley.
             reach = spacing * max(1, (self.side - 1) / 4 * (self.others > 1))
-            lines = yield from self.landscape.measure(self._finer(centre, apart, reach))
+            lines = yield from self._measure(self._finer(centre, apart, reach))
             spacing = min(2 * reach / (self.side - 1), 0.7 * spacing)
         return best, smoothed
 
@@ -158,17 +166,19 @@ class Search:
 
             # Round a repeated eigenvalue at 0, the feasible sliver is only about ρ² wide.
             wide = right - left > 2 * precision * np.minimum(np.maximum(rho[1], rate), 1) ** 2
+            # Near the fastest rate, a line may meet it only in a dip between two of its points.
+            wide |= ~meets & (2 * rho[1] - np.maximum(rho[0], rho[2]) < rate) & (right - left > FINEST_DIP)
             if turn == self.effort.rounds or not wide.any():
                 break
             # For a few lines a round costs more than its points, so those that converge slowly get more.
             slow_lines = np.count_nonzero(wide & ~crosses)
-            denser = min(4, 2 * self.effort.side // int(wide.sum())) if slow_lines else 1
+            denser = min(self.effort.densest, 2 * self.effort.side // int(wide.sum())) if slow_lines else 1
             even, crowded = _offsets(self.effort.side, max(1, denser))
             offsets = np.where(crosses[:, None], crowded, even)
             reach = np.where(offsets < 0, (centre - left)[:, None], (right - centre)[:, None])
             first, others = centre[:, None] + offsets * reach, lines.position[:, 0, 1:]
             rows = rows[wide]
-            lines = yield from self.landscape.measure(lines_through(first[wide], others[wide]))
+            lines = yield from self._measure(lines_through(first[wide], others[wide]))
         return best
 
 
