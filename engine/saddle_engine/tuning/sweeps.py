@@ -18,7 +18,7 @@ STEPSIZES = np.geomspace(1e-9, 1e4, 105)
 """In units of 1/smoothness."""
 ZOOM = np.linspace(0, 1, 49)
 DIP_ROUNDS, MOST_DIPS = 3, 3
-DEAR_SECONDS = 2e-5
+DEAR_SECONDS = 6e-5
 """Of one ρ."""
 EASED = (1 - np.cos(np.linspace(0, math.pi, 40))) / 2
 Bracket = tuple[int, int]
