@@ -177,7 +177,7 @@ def tracing(
 
 
 def frontier_effort(landscape: Landscape) -> Effort:
-    """With one parameter there is no path to follow, and with three it is too rough to be of use."""
+    """With one parameter there is no path to follow, and with three a lean search misses too much."""
     return LEAN if landscape.is_dear and len(landscape.declared) == 2 else FINE
 
 
