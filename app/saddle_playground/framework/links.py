@@ -81,9 +81,11 @@ def share(lab: Lab, state: State, address: str) -> dict[str, str]:
 
 
 def figure_block(lab: Lab, linked: Mapping[str, str]) -> str:
-    """A link for a lesson. People edit it, so it names only what differs from its preset."""
+    """A link for a lesson. People edit it, so it names only what differs from its preset, and no look."""
     fields = lab.defaults.fields()
-    wanted = {name: text for name, text in linked.items() if name in fields and name != "embed"}
+    wanted = {
+        name: text for name, text in linked.items() if name in fields and name not in ("embed", "theme")
+    }
     texts = {"preset": wanted["preset"]} if wanted["preset"] or lab.opening else {}
     while True:  # naming one value can change what leaving out another means
         state = lab.read(texts)[0]

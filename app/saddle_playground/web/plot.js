@@ -104,6 +104,7 @@ export class Plot {
       const data = head || patch.data?.ks ? trailsUntil(patch.data, this.step) : patch.data?.at ? rowsAt(patch.data, this.step) : patch.data
       this.models.get(name).setv(data ? {data} : withMaps(patch), {check_eq: !data})
       head?.setv({data: headsOf(data)}, {check_eq: false})
+      if ("high" in patch) this.view.request_layout(true) // a colour bar does not make room for new labels itself
       this.unpainted.delete(name)
     }
     // Bokeh would wait for the next frame to start drawing. Drawn now, it is ready when that frame comes.
