@@ -15,6 +15,7 @@ class Packer:
     def __init__(self) -> None:
         self._sent: dict[tuple[str, str], int] = {}
 
+    @np.errstate(over="ignore")  # too large for float32 is infinite
     def pack(self, reply: Reply) -> str:
         if "page" in reply:
             self._sent.clear()
@@ -36,6 +37,5 @@ def _dumps(value: Any) -> str:
 def _array(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
-    with np.errstate(over="ignore"):
-        floats = np.ascontiguousarray(value, "<f4")
+    floats = np.ascontiguousarray(value, "<f4")
     return {"float32": base64.b64encode(floats.tobytes()).decode(), "shape": floats.shape}

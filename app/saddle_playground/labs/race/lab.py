@@ -12,7 +12,7 @@ from saddle_playground.framework.lab import Action, Lab, Outcome, Plot, Values, 
 from saddle_playground.framework.pacing import held_back, paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.styles import Style
-from saddle_playground.labs.shared.actions import NEW_NOISE
+from saddle_playground.labs.shared.actions import NEW_NOISE, copy_as_python
 from saddle_playground.labs.shared.plane import FITS, pointed_at
 from saddle_playground.labs.shared.plot_data import frontier
 from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS
@@ -103,7 +103,7 @@ def build(registry: Registry) -> Lab[RaceState, Results]:
                 shown=lambda s: bool(s.ghost),
             ),
             "csv": Action(label="Save as CSV", run=partial(_csv, registry)),
-            "python": Action(label="Copy as Python", run=partial(_python, registry)),
+            "python": copy_as_python(partial(_python, registry)),
         },
     )
 
@@ -112,8 +112,8 @@ def _csv(registry: Registry, state: RaceState) -> se.Work[Outcome]:
     return Outcome(text=as_csv((yield from racing(registry, state))), filename="race.csv")
 
 
-def _python(registry: Registry, state: RaceState) -> se.Work[Outcome]:
-    return Outcome(text=as_python(state, (yield from racing(registry, state))))
+def _python(registry: Registry, state: RaceState) -> se.Work[str]:
+    return as_python(state, (yield from racing(registry, state)))
 
 
 def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
