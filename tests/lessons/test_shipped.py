@@ -150,8 +150,8 @@ def test_games_to_gans():
     assert lesson.answers == ["They swing ever closer to the edges", approx((1 + 0.15**2) ** 0.5, abs=6e-5)]
     assert 1.8 < lesson.number(2, plain, "Last gap") <= 2 and lesson.number(2, plain, "Average's gap") < 0.1
     assert lesson.number(3, optimistic, "Last gap") < 0.05
-    drift = [lesson.number("shorter step", plain, "Last gap", steps=steps) for steps in (200, 2000, 5000)]
-    assert drift[0] < min(1, *drift[1:])
+    assert lesson.number("shorter step", plain, "Last gap") > 1
+    assert lesson.number("shorter step", optimistic, "Last gap") < 0.05
     assert lesson.number(4, "Extragradient", "Local ρ") < 1 < lesson.number("no penalty", "GDA", "Local ρ")
     assert lesson.cell(5, "GDA", "Verdict") == "converged"
     assert "i" in lesson.cell(5, "GDA", "Step's eigenvalues")
