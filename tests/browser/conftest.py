@@ -7,8 +7,9 @@ from playwright.sync_api import expect, sync_playwright
 from driving import COMMAND, EXPORT, Playground, free_port, hosting, launch, serving
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """For one file at a time, since no other test could run an event loop beside Playwright's."""
     with sync_playwright() as playwright:
         yield launch(playwright)
 

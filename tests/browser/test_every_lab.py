@@ -13,4 +13,4 @@ def test_a_lab_opens_with_its_plots_and_its_mathematics(visit, lab):
     expect(window.view.locator("[data-plot] canvas:visible").first).to_be_visible()
     assert not any(window.alerts)
     window.button("About").click()
-    expect(window.view.locator("math").first).to_be_visible()
+    expect(window.view.locator("dialog math").first).to_be_visible()

@@ -13,4 +13,4 @@ def test_features_are_ticked_and_unticked_and_stay_so(visit):
     page.tick("Id")
     assert page.table()["Robust fit"]["Average"] == "97.5%"
     page.tick("mass")
-    assert note.inner_text().endswith("3 features. Accuracy is on them. Left out “mass”: as you chose.")
+    assert "3 features. Accuracy is on them. Left out “mass”: as you chose. The" in note.inner_text()

@@ -124,7 +124,7 @@ def test_in_a_small_sandboxed_cross_origin_frame(host, course, new_window):
     assert race.settle().table()["GDA"]["Rate ρ"] == "1.0100"
     for key in ("ArrowRight", ".", "."):
         race.page.keyboard.press(key)
-    expect(race.view.get_by_role("slider", name="Iteration")).to_have_value("2")
+    expect(race.view.get_by_role("slider", name="Iteration")).to_have_value("3")
     race.page.keyboard.press("Space")
     race.press("Pause")
 

@@ -14,10 +14,10 @@ _computing = getattr(time, "thread_time", time.perf_counter)  # Pyodide has no t
 
 
 def paced(
-    work: Generator[P, None, T], frame_for: Callable[[P], F], patience: float = FIRST_FRAME_SECONDS
+    work: Generator[P, None, T], frame_for: Callable[[P], F], *, at_once: bool = False
 ) -> Generator[F, None, T]:
     """`result = yield from paced(...)`. Work that is over in a moment shows no progress at all."""
-    due = time.perf_counter() + patience
+    due = time.perf_counter() + (0 if at_once else FIRST_FRAME_SECONDS)
     for progress in (job := se.Job(work)):
         if time.perf_counter() > due:
             yield frame_for(progress)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -69,7 +70,7 @@ def site_files(runtime: Files, method_files: Sequence[Path], library: Library) -
 
     # A name changes with its content, so no cache can be stale, and a new export overwrites no pack in use.
     paths = {
-        name: f"runtime/{name if name in contents else name.partition('-')[0]}-{_stamp(content)}{SUFFIX}"
+        name: f"runtime/{re.sub('[^a-z-]', '', name)}-{_stamp(content)}{SUFFIX}"
         for name, content in packs.items()
     }
     site: dict[str, object] = {

@@ -126,7 +126,7 @@ def _frames(registry: Registry, state: RaceState) -> Iterator[Frame[Results]]:
         return replace(_frame(registry, state, results, ghost), progress=now, stale=["caption", "step"])
 
     work = held_back(racing(registry, state), PATIENCE_SECONDS)
-    results = yield from paced(work, lambda now: interim(now.so_far(), now), patience=0)
+    results = yield from paced(work, lambda now: interim(now.so_far(), now), at_once=True)
     step = None
     if stepping(state):
         step = yield from paced(_step(state, results[dissected(state)]), partial(interim, results))
