@@ -23,6 +23,14 @@ export function put(element, property, value) {
   else element[property] = value
 }
 
+// A box that is told its content's height, so that new words in it do not lay the whole page out again.
+export function contained(attributes, content) {
+  const box = h("div", {...attributes, "data-contained": true}, content)
+  const follow = () => content.offsetHeight && box.style.setProperty("--content", `${content.offsetHeight + box.offsetHeight - box.clientHeight}px`)
+  new ResizeObserver(follow).observe(content)
+  return box
+}
+
 export function whenChanged(render) {
   let last
   return value => {

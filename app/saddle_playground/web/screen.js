@@ -1,6 +1,6 @@
 // One lab's screen: built from its layout, then only drawn into.
 import {Control} from "playground/controls.js"
-import {button, h, put, swatch, whenChanged} from "playground/dom.js"
+import {button, contained, h, put, swatch, whenChanged} from "playground/dom.js"
 import {term} from "playground/help.js"
 import {Plot} from "playground/plot.js"
 import {slideControls} from "playground/slides.js"
@@ -33,7 +33,7 @@ export class Screen {
       reset: button("Reset", () => page.reset(), {class: "quiet reset", "data-help": "Puts this lab back as the page first showed it."}),
       more: button("More", () => this.openDrawer(this.drawer.hidden), {class: "more", "aria-expanded": "false"}),
       controls: h("div", {class: "controls"}, main(false)),
-      caption: h("p", {class: "story", tabindex: -1}, this.words, " ", this.offer),
+      caption: h("div", {class: "story", tabindex: -1}, contained({}, h("p", {}, this.words, " ", this.offer))),
       table: this.tables.element,
     })
     this.reel = h("div", {class: "plots"}, [...this.plots.values()].map(plot => plot.element))

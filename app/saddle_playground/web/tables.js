@@ -1,4 +1,4 @@
-import {button, h, put, swatch, whenChanged} from "playground/dom.js"
+import {button, contained, h, put, swatch, whenChanged} from "playground/dom.js"
 import {term} from "playground/help.js"
 
 // Tables are rebuilt only when their shape changes. A drag just rewrites the cells' text.
@@ -7,16 +7,10 @@ export class Tables {
   // The key numbers again, for a phone to keep in view. A screen reader has the table itself.
   glance = h("div", {class: "glance", "aria-hidden": "true"})
 
-  // A table's box has a height of its own, so that new numbers do not lay the whole page out again.
-  heights = new ResizeObserver(entries => entries.forEach(({target: {offsetHeight, parentElement: box}}) =>
-    box.style.setProperty("--rows", `${offsetHeight + box.offsetHeight - box.clientHeight}px`)))
-
   constructor(page) {
     this.toggle = button("All columns", () => page.edit({columns: String(+(page.values.columns !== "1"))}), {class: "quiet columns"})
     this.build = whenChanged(tables => {
       this.element.replaceChildren(...tables.map(skeleton), tables.some(({extra}) => extra.length) ? this.toggle : "")
-      this.heights.disconnect()
-      for (const table of this.element.querySelectorAll("table")) this.heights.observe(table)
       this.glance.replaceChildren(...tables.slice(0, 1).flatMap(glance))
     })
   }
@@ -45,7 +39,7 @@ function skeleton({title, columns, rows, extra}) {
   return h(
     "div",
     {class: "table"},
-    h("div", {class: "scroller", tabindex: 0, role: "region", "aria-label": title}, h("table", {"aria-label": title}, h("thead", {}, head), h("tbody", {}, body))),
+    contained({class: "scroller", tabindex: 0, role: "region", "aria-label": title}, h("table", {"aria-label": title}, h("thead", {}, head), h("tbody", {}, body))),
     h("p", {class: "note"}),
   )
 }

@@ -170,8 +170,8 @@ def presets(registry: Registry) -> tuple[Preset[GamesState, Results], ...]:
                 px=(0.5, 0.2, 0.2, 0.1),
                 py=(0.4, 0.3, 0.2, 0.1),
             ),
-            caption="Add a well, which swallows rock and scissors but is covered by paper. The well never "
-            "does worse than rock, and sometimes better. Press Play: under both methods, rock dies out.",
+            caption="Add a well, which beats rock and scissors, and loses to paper. It never does worse than "
+            "rock. Press Play: under both methods, rock dies out.",
             holds=_rock_dies_out,
         ),
         Preset(
