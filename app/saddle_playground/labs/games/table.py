@@ -140,7 +140,6 @@ def _about_value(game: se.MatrixGame) -> str:
             return f"{len(used)} of its {len(names)} {word}s"
         return ", ".join(f"{f'{word} ' * name.isdigit()}{name} ({100 * p:.3g}%)" for name, p in used)
 
-    return (
-        f"The value is {_payoff(game, game.value)}. In one equilibrium, x plays "
-        f"{mixture(x, list(columns), 'column')}; y plays {mixture(y, list(rows), 'row')}."
-    )
+    of_x, of_y = mixture(x, list(columns), "column"), mixture(y, list(rows), "row")
+    played = f"both play {of_x}" if of_x == of_y else f"x plays {of_x}; y plays {of_y}"
+    return f"The value is {_payoff(game, game.value)}. In one equilibrium, {played}."
