@@ -1,6 +1,7 @@
 """The Risk lab, without a browser."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
 
@@ -166,8 +167,10 @@ def test_a_method_without_a_stepsize_is_designed_by_its_own_parameter():
 
 def test_the_largest_request_starts_with_exact_figures_and_progress():
     state = LAB.read_keywords({"game": "spread", "dimension": 60, "runs": 25_000, "steps": 5000})
-    first = next(LAB.frames(state))
-    assert first.progress.text == "Simulating 666 runs" and float(first.tables[0].rows[0][1][1]) > 0
+    first = next(frames := LAB.frames(state))
+    assert first.progress and float(first.tables[0].rows[0][1][1]) > 0
+    drawn = next(frame for frame in frames if frame.progress.text == "Simulating 666 runs")
+    assert drawn.plots["fan"]["exact"]["data"]["ys"][0][0] == pytest.approx(math.hypot(state.x0, state.y0))
 
 
 def test_a_long_ensemble_keeps_the_chosen_step(monkeypatch):

@@ -40,7 +40,7 @@ function skeleton({title, columns, rows, extra}) {
     "div",
     {class: "table"},
     contained({class: "scroller", tabindex: 0, role: "region", "aria-label": title}, h("table", {"aria-label": title}, h("thead", {}, head), h("tbody", {}, body))),
-    h("p", {class: "note"}),
+    contained({}, h("p", {class: "note"})),
   )
 }
 

@@ -19,7 +19,15 @@ from saddle_playground.labs.shared.schedules import SCHEDULE_CONTROLS, UNWRAPPED
 from . import plot_data, table
 from .exports import as_python
 from .presets import PRESETS
-from .results import Results, designs_for, exact_results, question_of, simulated_results, with_designs
+from .results import (
+    Results,
+    designs_for,
+    exact_fan,
+    exact_results,
+    question_of,
+    simulated_results,
+    with_designs,
+)
 from .state import LEVEL_LIMITS, RiskState
 
 PLOTS = ("fan", "histogram", "tail", "tradeoff")
@@ -89,10 +97,12 @@ def build(registry: Registry) -> Lab[RiskState, Results]:
 def _frames(registry: Registry, state: RiskState) -> Iterator[Frame[Results]]:
     exact = exact_results(registry, state)
     if state.view == "run":  # the exact figures need not wait for the runs
-        waiting = _meanwhile(Frame(tables=[table.risk_table(state, exact, None)], steps=0), *PLOTS)
+        early, stale = Frame[Results](tables=[table.risk_table(state, exact, None)], steps=0), [*PLOTS]
     else:
-        waiting = _meanwhile(Frame(steps=0), *PLOTS, "table")
-    results = yield from paced(simulated_results(state, exact), waiting)
+        early, stale = Frame[Results](steps=0), [*PLOTS, "table"]
+    curves = yield from paced(exact_fan(state, exact), _meanwhile(early, *stale))
+    early = replace(early, plots={"fan": plot_data.exact_curves(state, exact.style, curves)})
+    results = yield from paced(simulated_results(state, exact), _meanwhile(early, *stale))
 
     plots = {"fan": plot_data.fan(state, results), "histogram": plot_data.histogram(state, results)}
     frame: Frame[Results] = Frame(plots=plots, hints={"histogram": f"at step {state.chosen_step:,}"}, steps=0)

@@ -1,6 +1,7 @@
 """What each of the Risk lab's plots shows, as arrays."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import saddle_engine as se
 from saddle_engine import Array
 from saddle_playground.framework.formatting import power_of_ten
 from saddle_playground.framework.frame import Patch, Picture, columns, decades, lines, log_span, marks, span
+from saddle_playground.framework.styles import Style
 
 from .results import Results, Sample, fan_steps
 from .state import RiskState
@@ -60,11 +62,14 @@ def _round_up(value: float) -> float:
     return float(numbers[min(np.searchsorted(numbers, value), len(numbers) - 1)])
 
 
+def _drawable(distances: Array) -> Array:
+    return np.clip(distances, 1e-30, 1e30)
+
+
 def fan(state: RiskState, results: Results) -> Picture:
     sample, steps = results.samples[state.distribution], fan_steps(state.horizon)
     style, quantile = sample.style, sample.ensemble.quantile
     median, measured = quantile(0.5, steps), quantile(state.level, steps)
-    exact, subgaussian, markov = results.fan if results.fan is not None else np.full((3, len(steps)), np.nan)
     positive = median[(median > 0) & np.isfinite(median)]
     least, first = (min(positive), positive[0]) if len(positive) else (1.0, 1.0)
     _, high = decades(1e-30, 1.5 * min(max(measured.max(), first), 1e6 * first))
@@ -86,12 +91,22 @@ def fan(state: RiskState, results: Results) -> Picture:
         "bands": lines((style, np.append(steps, steps[::-1]), outline) for outline in outlines),
         "median": curve(median),
         "measured": curve(measured),
-        "exact": curve(exact),
-        "subgaussian": lines([]) if state.view == "design" else curve(subgaussian),
-        "markov": lines([]) if state.view == "design" else curve(markov),
+        **exact_curves(state, style, results.fan, placed),
         "cursor": lines([(EXACT, [k, k], [low, high])]),
         "handle": columns(x=[k], y=[ring]),
     }
+
+
+def exact_curves(
+    state: RiskState, style: Style, curves: Array | None, placed: Callable[[Array], Array] = _drawable
+) -> Picture:
+    """The part of the fan that needs no runs."""
+    steps, picture = fan_steps(state.horizon), dict.fromkeys(("exact", "subgaussian", "markov"), lines([]))
+    shown = () if curves is None else curves[: 1 if state.view == "design" else None]
+    for name, values in zip(picture, shown, strict=False):
+        if not np.isnan(values).any():
+            picture[name] = lines([(style, steps, placed(values))])
+    return picture
 
 
 def histogram(state: RiskState, results: Results) -> Picture:

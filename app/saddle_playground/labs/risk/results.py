@@ -111,13 +111,17 @@ def simulated_results(state: RiskState, exact: Exact) -> se.Work[Results]:
         samples[distribution] = Sample(
             style, ensemble, distances, se.measured_risk(distances, level=state.level)
         )
+    return Results(exact, samples, (yield from exact_fan(state, exact)))
+
+
+def exact_fan(state: RiskState, exact: Exact) -> se.Work[Array | None]:
     if exact.obstacle:
-        return Results(exact, samples, None)
+        return None
     question, steps = replace(question_of(state), iteration=None), tuple(fan_steps(state.horizon))
     try:
-        return Results(exact, samples, (yield from _risk_over_time(question, exact.method, steps)))
+        return (yield from _risk_over_time(question, exact.method, steps))
     except se.NotExact:  # a step after the chosen one is not linear
-        return Results(exact, samples, None)
+        return None
 
 
 def _ensemble_of(state: RiskState, method: se.Method, distribution: str) -> se.Work[se.Ensemble]:
