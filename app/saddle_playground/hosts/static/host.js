@@ -90,6 +90,7 @@ export async function openLessonOn(site, name, advice) {
   const loading = getPage => () => getPage().conversation.pending.length && "Loading Python, so that the figure comes alive…"
   const lesson = openLesson({previews, connect: getPage => carry(site, {getPage, mayDownload: downloads, loading: loading(getPage), advice})})
   await lesson.ready
+  document.querySelector("#waiting").hidden = true
   // Asking anything of a lab loads its code, which the first drag would otherwise wait for.
   for (const lab of new Set((await previews).map(reply => reply.lab))) await lesson.pages[0].conversation.aside({verb: "about", lab})
 }
