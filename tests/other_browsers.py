@@ -46,6 +46,8 @@ def webkit(folder):
         environment = os.environ | {
             "DISPLAY": f":{display.strip()}",
             "WEBKIT_INSPECTOR_SERVER": f"127.0.0.1:{inspector}",
+            # On x86-64, 2.50's in-place WebAssembly interpreter segfaults now and then. It has another.
+            "JSC_useWasmIPInt": "0",
             **dict.fromkeys(("XDG_CACHE_HOME", "XDG_DATA_HOME"), str(folder)),
         }
         stack.enter_context(running(browser, "--automation", port=inspector, env=environment))
