@@ -1,8 +1,9 @@
 // One Bokeh figure, filled by name from Python's patches, and cut short during playback.
-import {quicken} from "playground/bokeh.js"
+import {embed} from "playground/bokeh.js"
 import {button, h, put, whenChanged} from "playground/dom.js"
 import {term} from "playground/help.js"
 import {listenToPointer} from "playground/pointer.js"
+import {restOutOfSight} from "playground/still.js"
 import {Zoom} from "playground/zoom.js"
 
 const SIZES = ["major_label_text_font_size", "axis_label_text_font_size", "text_font_size", "line_width", "size", "x_offset", "y_offset"]
@@ -68,12 +69,12 @@ export class Plot {
   // A figure is built when it is first seen.
   async reveal() {
     if (this.embedding || this.element.hidden) return
-    this.embedding = Bokeh.embed.embed_item(this.item, this.target)
-    ;[this.view] = await this.embedding
+    this.embedding = embed(this.item, this.target)
+    this.view = await this.embedding
     const named = [...this.view.model.references()].filter(model => model.name)
     this.models = new Map(named.map(model => [model.name, model]))
     this.followFontSize()
-    if (this.box.contains(this.target)) quicken(this.view)
+    if (this.box.contains(this.target)) this.stopResting = restOutOfSight(this.view, this.box)
     this.view.repainted.connect(() => this.placeHandle?.())
     this.paint()
   }
@@ -115,6 +116,7 @@ export class Plot {
     await this.embedding
     if (!this.view) return
     const {document} = this.view.model
+    this.stopResting?.()
     this.view.remove()
     Bokeh.documents.splice(Bokeh.documents.indexOf(document), 1)
   }
