@@ -6,6 +6,7 @@ positive semidefinite for some α in [0, 1/ηy].
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -114,8 +115,9 @@ def least_load(game: LinearProblem, method: SAPD) -> Array:
     """For a grid of parameters: at most 1 where they are certified at some rate. Good enough to draw."""
     c = _constants(game)
     least = _least_q(c, method) * np.ones(method.grid_shape)
-    q = least + np.multiply.outer(ZOOM[::2] ** 2, 1 - least)
-    return np.where(least < 1, _load(c, method, q)[0].min(axis=0), np.inf)
+    # One q at a time: all together take 40 MB, which a browser's Python never gives back.
+    loads = (_load(c, method, least + share * (1 - least))[0] for share in ZOOM[::2] ** 2)
+    return np.where(least < 1, reduce(np.minimum, loads), np.inf)
 
 
 def _least_passing(c: _Constants, method: SAPD) -> float:
