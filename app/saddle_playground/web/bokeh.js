@@ -33,6 +33,12 @@ const figureView = () => class extends Bokeh.require("models/plots/plot").PlotVi
     super.render()
   }
 
+  // Bokeh would wait for the next frame to start drawing. Drawn now, it is ready when that frame comes.
+  async paintNow() {
+    await Promise.all(this.computed_renderer_views.map(view => view.takingData))
+    if (!this.is_destroyed) this.repaint()
+  }
+
   releaseCanvases() {
     for (const layer of [this.canvas.primary, this.canvas.overlays]) layer.resize(0, 0)
   }
@@ -82,7 +88,7 @@ const glyphsView = () => class extends Bokeh.require("models/renderers/renderer"
   connect_signals() {
     super.connect_signals()
     const {glyph, data_source: source} = this.model
-    const update = () => this.takeData().then(() => this.request_paint())
+    const update = () => (this.takingData = this.takeData().then(() => this.request_paint()))
     for (const signal of [source.change, glyph.change, glyph.transformchange]) this.connect(signal, update)
   }
 

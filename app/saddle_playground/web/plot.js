@@ -97,7 +97,6 @@ export class Plot {
 
   paint() {
     if (!this.models || this.element.hidden || !this.unpainted.size) return
-    const onlyData = [...this.unpainted].every(name => this.patches.get(name).data)
     for (const name of this.unpainted) {
       if (this.holdsRanges && name.endsWith("_range")) continue
       const patch = this.patches.get(name)
@@ -108,8 +107,7 @@ export class Plot {
       if ("high" in patch) this.view.request_layout(true) // a colour bar does not make room for new labels itself
       this.unpainted.delete(name)
     }
-    // Bokeh would wait for the next frame to start drawing. Drawn now, it is ready when that frame comes.
-    if (onlyData) setTimeout(() => this.target.isConnected && this.view.paint())
+    this.view.paintNow()
   }
 
   async remove() {
