@@ -33,10 +33,15 @@ const figureView = () => class extends Bokeh.require("models/plots/plot").PlotVi
     super.render()
   }
 
+  get axesMayMove() {
+    return this._needs_layout || this._invalidate_all || [...this._invalidated_painters].some(({model}) => model.level !== "overlay")
+  }
+
   // Bokeh would wait for the next frame to start drawing. Drawn now, it is ready when that frame comes.
+  // Axes must wait, as their labels are not ready yet.
   async paintNow() {
     await Promise.all(this.computed_renderer_views.map(view => view.takingData))
-    if (!this.is_destroyed) this.repaint()
+    if (!this.is_destroyed && !this.axesMayMove) this.paint()
   }
 
   releaseCanvases() {
@@ -51,8 +56,7 @@ const figureView = () => class extends Bokeh.require("models/plots/plot").PlotVi
 
   // It would measure every tick label again, though new data moves no axis.
   _invalidate_layout_if_needed() {
-    const axesMayMove = this._needs_layout || this._invalidate_all || [...this._invalidated_painters].some(({model}) => model.level !== "overlay")
-    if (axesMayMove) super._invalidate_layout_if_needed()
+    if (this.axesMayMove) super._invalidate_layout_if_needed()
   }
 
   // Bokeh would not clip this canvas to the frame.
@@ -82,21 +86,25 @@ const glyphsView = () => class extends Bokeh.require("models/renderers/renderer"
   async lazy_initialize() {
     this.glyph = await Bokeh.require("core/build_views").build_view(this.model.glyph, {parent: this})
     this.glyph.index_data = nothing
-    await this.takeData()
+    await (this.takingData = this.takeData())
   }
 
   connect_signals() {
     super.connect_signals()
     const {glyph, data_source: source} = this.model
-    const update = () => (this.takingData = this.takeData().then(() => this.request_paint()))
+    const take = () => this.takeData().then(() => this.request_paint())
+    const update = () => (this.takingData = this.takingData.then(take, take))
     for (const signal of [source.change, glyph.change, glyph.transformchange]) this.connect(signal, update)
   }
 
+  // The source is read at one go, as it may change again during any wait.
   async takeData() {
     const {glyph, model: {data_source: source}} = this
     const rows = Bokeh.require("core/types").Indices.all_set(source.get_length() ?? 1)
-    await glyph.set_data(source, rows)
+    this.rows = []
+    const lazyData = glyph.set_data(source, rows)
     glyph.set_visuals(source, rows)
+    await lazyData
     glyph.after_visuals()
     await glyph.after_lazy_visuals()
     this.rows = rows.ones()

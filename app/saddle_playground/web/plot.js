@@ -100,10 +100,11 @@ export class Plot {
     for (const name of this.unpainted) {
       if (this.holdsRanges && name.endsWith("_range")) continue
       const patch = this.patches.get(name)
-      const head = this.models.get(`${name}.head`)
+      const [head, approach] = ["head", "approach"].map(part => this.models.get(`${name}.${part}`))
       const data = head || patch.data?.ks ? trailsUntil(patch.data, this.step) : patch.data?.at ? rowsAt(patch.data, this.step) : patch.data
       this.models.get(name).setv(data ? {data} : withMaps(patch), {check_eq: !data})
       head?.setv({data: headsOf(data)}, {check_eq: false})
+      approach?.setv({data: cut(data, i => data.arrival[i] + 1)}, {check_eq: false})
       if ("high" in patch) this.view.request_layout(true) // a colour bar does not make room for new labels itself
       this.unpainted.delete(name)
     }
@@ -133,9 +134,12 @@ const withMaps = patch => (patch.major_label_overrides ? {...patch, major_label_
 
 function trailsUntil(data, step) {
   if (step === Infinity) return data
-  const length = i => (data.ks ? data.ks[i].findLastIndex(k => k <= step) : step) + 1
-  const cut = trails => trails.map((trail, i) => trail.slice(0, length(i)))
-  return {...data, xs: cut(data.xs), ys: cut(data.ys)}
+  return cut(data, i => (data.ks ? data.ks[i].findLastIndex(k => k <= step) : step) + 1)
+}
+
+function cut(data, length) {
+  const shortened = trails => trails.map((trail, i) => trail.slice(0, length(i)))
+  return {...data, xs: shortened(data.xs), ys: shortened(data.ys)}
 }
 
 function headsOf({xs, ys, colour, marker}) {

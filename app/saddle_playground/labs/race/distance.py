@@ -67,7 +67,7 @@ def distance(state: RaceState, results: Results, ghost: Results) -> Picture:
         "floors": lines(_floor(axes, entry) for entry in floors),
         "labels": columns(x=axes.x([axes.end] * len(above)), y=above, text=[words] * len(above)),
         "iterates": lines(axes.curve(entry, entry.iterate.distance[0]) for entry in racers if entry.iterate),
-        **trails(results, lines(axes.curve(entry, entry.run.distance[0]) for entry in racers)),
+        "paths": trails(results, lines(axes.curve(entry, entry.run.distance[0]) for entry in racers)),
         "expected": lines(axes.curve(entry, entry.run.expected_distance) for entry in exact),
     }
 

@@ -46,7 +46,7 @@ def plane(state: RaceState, results: Results, ghost: Results, step: Step | None)
         "ghost": lines((style, *view.near(path).T) for style, path in pinned),
         "ellipses": lines((style, *view.near(ellipse.T).T) for style, ellipse in ellipses),
         "iterates": lines((style, *view.near(path).T) for style, path in iterates),
-        **trails(results, lines((style, *view.near(path).T) for style, path in paths)),
+        "paths": trails(results, lines((style, *view.near(path).T) for style, path in paths)),
         "names": names([(style, view.near(path)) for style, path in paths], view),
         "solutions": columns(x=[0], y=[0]),
         "handle": columns(x=[state.x0], y=[state.y0]),
@@ -54,11 +54,9 @@ def plane(state: RaceState, results: Results, ghost: Results, step: Step | None)
     }
 
 
-def trails(results: Results, whole: Patch) -> Picture:
+def trails(results: Results, whole: Patch) -> Patch:
     """A run is drawn boldly until it arrives at its floor. Its hovering after that would hide the rest."""
-    data, ends = whole["data"], [entry.arrival + 1 for entry in results.values()]
-    cut = {name: [line[:end] for line, end in zip(data[name], ends, strict=True)] for name in ("xs", "ys")}
-    return {"paths": whole, "approaches": columns(**data | cut, ks=[np.arange(end) for end in ends])}
+    return columns(**whole["data"], arrival=[entry.arrival for entry in results.values()])
 
 
 def _ellipse(entry: Racer) -> np.ndarray:
