@@ -8,34 +8,19 @@ import io
 import multiprocessing
 import random
 import sys
-import tempfile
 import time
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 import psutil
 
-from timing import report, serving_baseline
+from timing import HERE, report, serving_baseline
 
 from driving import serving
 from slider_latency import measure
 from students import join_at_once, leave
 
-COSTLY = """from dataclasses import dataclass
-import numpy as np
-import saddle_engine as se
-
-@dataclass(frozen=True, kw_only=True)
-class Costly(se.Method):
-    stepsize: float
-
-    def step(self, oracle, x, y, memory):
-        for _ in range(50):
-            y = y + self.stepsize / 50 * np.tanh(oracle.grad_y(x, y))
-        return x - self.stepsize * oracle.grad_x(x, y), y, None
-"""
 ROUND_TRIP_SECONDS = 0.2
 
 
@@ -201,11 +186,9 @@ def racer(url):
 
 
 async def costly():
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "costly.py")).write_text(COSTLY)
-        with serving("--methods", str(file)) as server:
-            habits = [drags_a_costly_method] * 2
-            await beside(server.url, habits, "two drag a costly method", race=await racer(server.url))
+    with serving("--methods", str(HERE / "own_methods.py")) as server:
+        habits = [drags_a_costly_method] * 2
+        await beside(server.url, habits, "two drag a costly method", race=await racer(server.url))
 
 
 async def sweeping():

@@ -74,6 +74,11 @@ CALLS = {
     "Tracing GDA": lambda: se.frontier(GAME, se.GDA),
     "Descending": lambda: descent.descend(descent.Rosenbrock(), descent.Newton(), start=[0, 0]),
     "Fitting": lambda: learning.solve(learning.RobustLogistic(learning.example("imbalanced")[0])),
+    "Running SAPD": lambda: learning.trace(learning.DoubleWell(), se.SAPD(stepsize=0.1)),
+    "Minimising": lambda: learning.ordinary_fit(learning.example("imbalanced")[0]),
+    "Descending  ": lambda: se.projective_descent(lambda x: x @ x + x[0] ** 4, [1, 2]),
+    "Following the exact law": lambda: se.tail_risk(GAME, se.Decaying(se.GDA(stepsize=0.1)), iteration=9),
+    "Finding quantiles": lambda: se.tail_risk(GAME, se.GDA(stepsize=0.1)).cvar,
     "Following": lambda: se.finish(
         se.basins(se.FormulaGame("x y + x^2"), se.GDA(stepsize=0.1), within=1, size=4)
     ),
@@ -81,7 +86,8 @@ CALLS = {
 
 
 @pytest.mark.parametrize("text", CALLS)
-def test_public_calls_say_what_they_are_doing(shown, text):
+def test_public_calls_say_what_they_are_doing(shown, text, monkeypatch):
+    monkeypatch.setattr("saddle_engine.core.work.SLICE_SECONDS", -1)
     assert text in shown(CALLS[text])
 
 

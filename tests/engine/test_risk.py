@@ -105,9 +105,8 @@ def test_moments_follow_the_written_out_recursion(iteration):
     for a, b in ([(A0, B0)] + [(A, B)] * iteration)[:iteration]:
         mean, covariance = a @ mean, a @ covariance @ a.T + 0.25 * b @ b.T
     m, C = mean[:5], covariance[:5, :5]
-    law = distance_law(
-        se.QuadraticGame(K, (0.3, 0.1)), se.SAPD(stepsize=0.2, momentum=0.7), 0.5, start, iteration
-    )
+    game, method = se.QuadraticGame(K, (0.3, 0.1)), se.SAPD(stepsize=0.2, momentum=0.7)
+    law = se.finish(distance_law(game, method, 0.5, start, iteration))
     assert np.sort(law.variances) == pytest.approx(np.linalg.eigvalsh(C))
     assert [law.squared_means.sum(), law.squared_means @ law.variances] == pytest.approx([m @ m, m @ C @ m])
 

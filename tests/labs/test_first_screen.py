@@ -95,3 +95,10 @@ def test_a_pinned_run_has_rows_and_a_legend_that_say_what_differs():
     assert visitor.table["GDA, pinned at η = 0.25"] == before != visitor.table["GDA"]
     saved = [entry["label"] for entry in page["slideLegend"]]
     assert {"Faint: pinned at η = 0.25", "GDA, pinned at η = 0.25: ρ 0.9703, J 1.461"} <= {*saved}
+
+
+@pytest.mark.parametrize("schedule", ["constant", "decay", "stages"])
+def test_the_noise_floor_can_be_fitted_under_any_schedule(schedule):
+    patches = Visitor(f"zoom=floor&schedule={schedule}").page["patches"]
+    (view,) = (patch for *name, patch in patches if name == ["plane", "x_range"])
+    assert 0.219 < view["end"] < 3 * 0.219  # GDA's floor, the widest

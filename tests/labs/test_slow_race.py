@@ -10,6 +10,7 @@ import saddle_engine as se
 from saddle_engine.core import work
 from saddle_playground.framework import pacing
 from saddle_playground.labs.catalogue import Catalogue
+from saddle_playground.labs.games import lab as games_lab
 from saddle_playground.labs.race import lab as race_lab
 from saddle_playground.labs.race import racing
 from visiting import Visitor
@@ -141,3 +142,17 @@ def test_every_unfinished_frame_fits_the_page(impatient, query):
 def test_only_plots_in_view_get_data(values, plots):
     (frame,) = frames_of(methods="gda", **values)
     assert frame.plots.keys() == plots
+
+
+@pytest.mark.parametrize("preset", ["dirac-gan", "rock-paper-scissors"])
+def test_slow_runs_in_the_games_lab_report_progress_and_end_the_same(impatient, monkeypatch, preset):
+    lab = OWN.lab("games")
+    state = lab.read_keywords({"preset": preset, "methods": "gda,mine", "steps": 20})
+    monkeypatch.setattr(games_lab, "PATIENCE_SECONDS", math.inf)
+    (quick,) = lab.frames(state)
+    monkeypatch.setattr(games_lab, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(pacing, "FIRST_FRAME_SECONDS", -1)
+    *interim, last = lab.frames(state)
+    assert {frame.progress.text for frame in interim} == {"Running GDA", "Running Mine"}
+    assert all({*lab.plots, "table"} <= {*frame.stale} for frame in interim)
+    assert (cells(last), last.progress) == (cells(quick), None)

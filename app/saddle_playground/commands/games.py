@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import saddle_engine as se
 from saddle_playground.framework.frame import Table
 from saddle_playground.framework.registry import Registry
 from saddle_playground.labs.games.exports import as_json
 from saddle_playground.labs.games.lab import build
-from saddle_playground.labs.games.results import play
+from saddle_playground.labs.games.results import playing
 from saddle_playground.labs.games.state import typed
 from saddle_playground.labs.games.table import table
 
@@ -31,7 +32,7 @@ def report(registry: Registry, values: dict[str, str], in_json: bool) -> Table |
     _refuse(misfits, "needs one number for each strategy")
     _refuse(dict(asked.get("letters", ())).keys() - dict(state.letters).keys(), "is no letter of the formula")
 
-    results = play(registry, state)
+    results = se.finish(playing(registry, state))
     return as_json(state, results) if in_json else table(state, results)
 
 

@@ -33,5 +33,4 @@ def held_back(work: Generator[P, None, T], seconds: float) -> Generator[P, None,
         report = job.advance()
     if report:
         yield report
-        yield from job
-    return job.result
+    return (yield from job.rest())

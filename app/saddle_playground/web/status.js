@@ -20,5 +20,6 @@ export class Status {
     put(this.bar, "hidden", Boolean(note.stopped))
     put(this.stop, "hidden", !note.stoppable || Boolean(note.stopped))
     put(this.resume, "hidden", !note.resumable)
+    this.element.classList.toggle("resumable", Boolean(note.resumable))
   }
 }

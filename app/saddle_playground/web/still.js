@@ -1,11 +1,11 @@
-// Canvases are most of a long page's memory. While a plot is out of sight, a compressed picture stands in for them.
+// Canvases are most of a long page's memory. While a playground is out of sight, compressed pictures stand in for them.
 import {h} from "playground/dom.js"
 
 const QUIET_MS = 150
 
 // Returns what ends it.
 export function restOutOfSight(view, box) {
-  const still = h("img", {class: "still", alt: ""})
+  const still = h("img", {class: "still", alt: true})
   let [inSight, timer] = [true, null]
   function rest() {
     if (!view.is_displayed) return
@@ -21,7 +21,7 @@ export function restOutOfSight(view, box) {
     else if (still.parentNode) still.remove(), view.restoreCanvases()
   }
   const watcher = new IntersectionObserver(changes => ((inSight = changes.at(-1).isIntersecting), follow()))
-  watcher.observe(box)
+  watcher.observe(box.closest(".playground"))
   view.repainted.connect(follow)
   return () => (watcher.disconnect(), clearTimeout(timer))
 }

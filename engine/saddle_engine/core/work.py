@@ -46,6 +46,11 @@ class Job(Generic[P, T]):
         """The next report, or None once it is done."""
         return next(self._reports, None)
 
+    def rest(self) -> Generator[P, None, T]:
+        """What is left of it, as work."""
+        yield from self._reports
+        return self.result
+
     def _run(self, work: Generator[P, None, T]) -> Iterator[P]:
         self.result = yield from work
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_array, finite_number, whole_number
 from ..core.numerics import doubt, loss
+from ..core.work import finish
 from ..games.linear import LinearProblem, Piece, ScalarGames
 from .searching import lowest_point
 
@@ -171,7 +172,7 @@ class Logistic(Function):
 
     @cached_property
     def minimiser(self) -> Array:
-        return lowest_point(self, np.zeros(self.dimension), tolerance=1e-13, steps=15_000)
+        return finish(lowest_point(self, np.zeros(self.dimension), tolerance=1e-13, steps=15_000))
 
 
 @lru_cache(8)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array, finite_array, finite_number, whole_number
+from ..core.work import Progress, Work, finish
 from .first_order import GradientDescent
 from .minimiser import Meter, Point, Stalled
 from .projective import Projective
@@ -67,31 +68,34 @@ def projective_descent(
 
     objective = _Objective(fun, jac, args)
     meter = Meter(objective, x)
-    point, memory, steps, tried, kept = meter.latest, None, 0, 0, 0
-    while (status := _status(point, tolerance, steps == maxiter)) is None:
-        try:
-            following, memory = method.step(meter, point, memory)
-        except Stalled:
-            status = SEARCH_FAILED
-            break
-        if meter.jumps:  # dropped once counted, since each holds its iterates
-            tried, kept = tried + 1, kept + meter.jumps.pop().kept
-        if not np.isfinite(following.value):
-            status = NOT_FINITE
-            break
-        point, steps = following, steps + 1
-        if not report(point):
-            status = STOPPED
-            break
-    if status == SUCCESS and not np.isfinite(point.value):
-        status = NOT_FINITE
-
+    point, status, steps, jumps = finish(_descending(method, meter, tolerance, maxiter, report))
     result = OptimizeResult(x=point.x, fun=point.value, jac=point.gradient, nit=steps)
-    result.update(nfev=objective.calls, njev=meter.gradients, jumps_tried=tried, jumps_kept=kept)
+    result.update(nfev=objective.calls, njev=meter.gradients, jumps_tried=len(jumps), jumps_kept=sum(jumps))
     result.update(status=status, success=status == SUCCESS, message=MESSAGES[status])
     if disp:
         print(result)
     return result
+
+
+def _descending(
+    method: Projective, meter: Meter, tolerance: float, maxiter: int, report: Callable[[Point], bool]
+) -> Work[tuple[Point, int, int, list[bool]]]:
+    """The last point, the status, the steps taken, and whether each jump was kept."""
+    point, memory, steps, jumps = meter.latest, None, 0, list[bool]()
+    while (status := _status(point, tolerance, steps == maxiter)) is None:
+        try:
+            following, memory = method.step(meter, point, memory)
+        except Stalled:
+            return point, SEARCH_FAILED, steps, jumps
+        if meter.jumps:  # dropped once counted, since each holds its iterates
+            jumps.append(meter.jumps.pop().kept)
+        if not np.isfinite(following.value):
+            return point, NOT_FINITE, steps, jumps
+        point, steps = following, steps + 1
+        if not report(point):
+            return point, STOPPED, steps, jumps
+        yield Progress("Descending", steps / maxiter)
+    return point, NOT_FINITE if status == SUCCESS and not np.isfinite(point.value) else status, steps, jumps
 
 
 def _whole(number: Any) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arguments import Array, finite_number, whole_number
 from ..core.numerics import cholesky, cholesky_solve
 from ..core.status import Status
+from ..core.work import Progress, Work
 from .minimiser import Meter, Minimiser, Point, Stalled
 from .wolfe import wolfe_search
 
@@ -125,7 +126,7 @@ class LBFGS(Minimiser):
         return vector
 
 
-def lowest_point(function: Any, start: Array, *, tolerance: float, steps: int) -> Array:
+def lowest_point(function: Any, start: Array, *, tolerance: float, steps: int) -> Work[Array]:
     """By L-BFGS, until no entry of the gradient exceeds `tolerance` or f is flat to rounding.
 
     `function` needs only `value` and `gradient`.
@@ -137,6 +138,7 @@ def lowest_point(function: Any, start: Array, *, tolerance: float, steps: int) -
             if np.abs(point.gradient).max() <= tolerance:
                 break
             point, memory = method.step(meter, point, memory)
+            yield Progress("Minimising")
     return point.x
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arguments import Array
+from ..core.work import finish
 from ..games.formula.formula import Expression, Formula
 from ..games.formula.roots import RING, Points, View, scale, tidied
 from .functions import Function
@@ -76,7 +77,8 @@ class FormulaFunction(Function):
             starts.append(FAR_SAMPLES[far.argmin()])
         with np.errstate(all="ignore"):
             found = [
-                lowest_point(self, np.array([z.real, z.imag]), tolerance=1e-13, steps=200) for z in starts
+                finish(lowest_point(self, np.array([z.real, z.imag]), tolerance=1e-13, steps=200))
+                for z in starts
             ]
             ends = tidied(self.expression, np.array([complex(*each) for each in found]))
             best = ends[self._height(ends).argmin()]

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.arguments import Array, finite_number, require_instance
 from ..core.numerics import doubt, loss
+from ..core.work import finish
 from ..descent.searching import lowest_point
 from .data import Dataset
 
@@ -57,7 +58,7 @@ def ordinary_fit(data: Dataset, *, ridge: float = RIDGE, nonconvex: bool = False
     """The model with the least mean loss and regulariser. With no adversary, L-BFGS finds it."""
     require_data(data)
     objective = _OrdinaryLoss(data, finite_number("ridge", ridge, positive=True), nonconvex)
-    return lowest_point(objective, np.zeros(data.rows.shape[1]), tolerance=1e-7, steps=500)
+    return finish(lowest_point(objective, np.zeros(data.rows.shape[1]), tolerance=1e-7, steps=500))
 
 
 class _OrdinaryLoss:

@@ -15,9 +15,10 @@ from ..core.method import Method
 from ..core.noise import sampler, stream
 from ..core.oracle import Oracle
 from ..core.status import Status, ran_away
+from ..core.work import Progress, finish, in_slices
 from ..methods.wrappers import without_average
 from ..simulation.simulate import require_one_method
-from ..simulation.stepping import grown, iterate, single_run
+from ..simulation.stepping import iterate, single_run
 from .oracles import MinibatchOracle, VarianceReducedOracle
 from .problem import LearningProblem, RowProblem
 
@@ -131,8 +132,9 @@ def trace(
     noise = finite_number("noise", noise, minimum=0)
     require_one_method(method)
     start, draw = np.concatenate(problem.start()), sampler(whole_number("seed", seed), method)
+    growing = single_run(problem, method, start, MOST_STEPS, noise, draw, _budget(gradients))
+    visited = finish(in_slices(growing, lambda _: Progress(f"Running {method.name}")))()
     with np.errstate(all="ignore"):
-        visited = grown(single_run(problem, method, start, MOST_STEPS, noise, draw, _budget(gradients)))
         used, x, y = np.split(visited, [1, 1 + problem.sizes[0]], axis=1)
         sizes = np.abs(visited[:, 1:]).max(axis=1)
         lost = ran_away(sizes, sizes[0])

@@ -8,14 +8,14 @@ import numpy as np
 from ..core.arguments import Array
 from ..core.method import Method
 from ..core.noise import sampler
-from ..core.work import Progress, Work
+from ..core.work import Progress, Work, finish
 from ..exact.linearity import is_linear, pieces
 from ..exact.propagation import mark_overflow
 from ..games.linear import LinearProblem
 from ..simulation.stepping import ensemble, keeps_runs_apart, squared_distance
 from .law import Law
 from .measures import Question, TailRisk
-from .moments import distance_law, varying_law
+from .moments import FOLLOWING, distance_law, varying_law
 
 MOST_COORDINATES = 10**6
 """Runs × size of z."""
@@ -91,16 +91,16 @@ def risk_over_time(question: Question, method: Method, steps: Sequence[int]) -> 
     terms = sum(game.sizes) * sum(pieces(game, method)[0].problem.sizes)
     arguments = game, method, question.noise, question.start
     # Steps that differ can only be followed in turn, so they are followed once.
-    followed = None if is_linear(game, method) else varying_law(*arguments, steps)
+    followed = None if is_linear(game, method) else finish(varying_law(*arguments, steps))
     parts = min(len(steps), 1 + len(steps) * terms // TERMS_PER_REPORT)
     for rows in np.array_split(np.arange(len(steps)), parts):
         some = np.take(steps, rows)
         law = (
             Law(followed.variances[rows], followed.squared_means[rows])
             if followed
-            else distance_law(*arguments, some)
+            else finish(distance_law(*arguments, some))
         )
         risk = TailRisk(law, question.level, question.distribution, question, method)
         found.append([risk.quantile, risk.subgaussian_bound, risk.markov_bound])
-        yield Progress("Following the exact law", some[-1] / steps[-1])
+        yield Progress(FOLLOWING, some[-1] / steps[-1])
     return np.hstack(found)

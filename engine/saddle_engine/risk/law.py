@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arguments import Array
+from ..core.work import Progress, Work, finish
 from .inversion import Quantiles, invert
 
 TERMS_PER_CHUNK = 2**10
@@ -68,6 +69,9 @@ class Law:
 
     def at_scores(self, scores: ArrayLike) -> Quantiles:
         """At the levels Φ(score), which broadcast with the laws. A law without spread has no density."""
+        return finish(self._inverting(scores))
+
+    def _inverting(self, scores: ArrayLike) -> Work[Quantiles]:
         shape, size = np.broadcast_shapes(self.rms.shape, np.shape(scores)), self.variances.shape[-1]
         variances, squared_means = (
             np.broadcast_to(each, (*shape, size)).reshape(-1, size)
@@ -82,6 +86,7 @@ class Law:
             unit = largest[rows, None]
             points = invert(variances[rows] / unit, squared_means[rows] / unit, scores[rows])
             found[:, rows] = points * np.sqrt(unit.T) ** [[1], [-1], [1]]
+            yield Progress("Finding quantiles", begin / len(random))
         return Quantiles(*found.reshape(3, *shape))
 
     @property

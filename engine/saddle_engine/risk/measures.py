@@ -13,6 +13,7 @@ from ..core.arguments import Array, finite_number, require_instance, whole_numbe
 from ..core.columns import Columns, columns_of
 from ..core.method import Method, Value
 from ..core.noise import require_distribution
+from ..core.work import finish
 from ..exact.analysis import require_game_and_method
 from ..exact.linearity import Behaviour, NotExact, behaviour
 from ..games.linear import LinearProblem
@@ -132,7 +133,7 @@ class Question:
 
     def risk(self, method: Method) -> TailRisk:
         """Of a method that is known to be linear."""
-        law = distance_law(self.game, method, self.noise, self.start, self.iteration)
+        law = finish(distance_law(self.game, method, self.noise, self.start, self.iteration))
         return TailRisk(law, self.level, self.distribution, self, method)
 
     def cost(self, method: Method) -> Array:
@@ -173,7 +174,7 @@ def tail_risk(
     law = Law(*np.full((2, *method.grid_shape, 1), np.nan))
     if found is Behaviour.KEEPS_COUNT and iteration is not None:
         with suppress(NotExact):
-            law = varying_law(game, method, question.noise, question.start, iteration)
+            law = finish(varying_law(game, method, question.noise, question.start, iteration))
     return TailRisk(law, question.level, distribution, question, method)
 
 

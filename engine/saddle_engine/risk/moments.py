@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..core.arguments import Array
 from ..core.method import Method
 from ..core.status import MARGIN, OVERFLOW
+from ..core.work import Progress, Work
 from ..exact.evolution import Evolution
 from ..exact.linearity import pieces
 from ..exact.propagation import moments
@@ -16,6 +17,7 @@ from ..exact.systems import first_step, later_step
 from ..games.linear import LinearProblem, Piece
 from .law import Law
 
+FOLLOWING = "Following the exact law"
 ENTRIES_PER_CHUNK = 2**18
 WIDEST_ORBIT = 1e6
 """Modes this much larger than the state that they add up to belong to a repeated eigenvalue, and drift."""
@@ -23,33 +25,39 @@ WIDEST_ORBIT = 1e6
 
 def distance_law(
     game: LinearProblem, method: Method, noise: float, start: ArrayLike, iterations: ArrayLike | None
-) -> Law:
+) -> Work[Law]:
     """In the shape (*iterations, *grid), for a method that is known to be linear. None is the long run."""
     shape = () if iterations is None else np.shape(iterations)
     times, count, size = math.prod(shape), math.prod(method.grid_shape), sum(game.sizes)
     found = []
     for piece in pieces(game, method):
         chunk = 1 + ENTRIES_PER_CHUNK // (times * size * sum(piece.problem.sizes))
-        chunks = (method.select(slice(begin, begin + chunk)) for begin in range(0, count, chunk))
-        with np.errstate(all="ignore"):
-            terms = [_principal(*_moments(piece, some, noise, start, iterations)) for some in chunks]
+        terms = []
+        for begin in range(0, count, chunk):
+            some = method.select(slice(begin, begin + chunk))
+            with np.errstate(all="ignore"):
+                terms.append(_principal(*_moments(piece, some, noise, start, iterations)))
+            yield Progress(FOLLOWING, begin / count)
         found.append(np.concatenate(terms, axis=2))
     return Law(*np.concatenate(found, axis=3).reshape(2, *shape, *method.grid_shape, -1))
 
 
 def varying_law(
     game: LinearProblem, method: Method, noise: float, start: ArrayLike, iterations: ArrayLike
-) -> Law:
+) -> Work[Law]:
     """`distance_law` for a method that keeps count. Raises `NotExact` if a step is not linear."""
-    times, found = np.ravel(iterations), []
+    times, count, found = np.ravel(iterations), math.prod(method.grid_shape), []
     for piece in pieces(game, method):
-        points = (method.select(point) for point in range(math.prod(method.grid_shape)))
-        runs = (
-            Evolution(piece, each, piece.basis() @ np.asarray(start), times.max(), noise) for each in points
-        )
-        with np.errstate(all="ignore"):
-            means, covariances = zip(*(run.moments(times) for run in runs), strict=True)
-            found.append(_principal(np.stack(means, axis=2), np.stack(covariances, axis=2)))
+        terms = []
+        for point in range(count):
+            z = piece.basis() @ np.asarray(start)
+            with np.errstate(all="ignore"):
+                mean, covariance = Evolution(piece, method.select(point), z, times.max(), noise).moments(
+                    times
+                )
+                terms.append(_principal(mean[:, :, None], covariance[:, :, None]))
+            yield Progress(FOLLOWING, point / count)
+        found.append(np.concatenate(terms, axis=2))
     return Law(*np.concatenate(found, axis=3).reshape(2, *np.shape(iterations), *method.grid_shape, -1))
 
 

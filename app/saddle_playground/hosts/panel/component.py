@@ -34,9 +34,9 @@ class Bridge(JSComponent):
     _importmap: ClassVar[Any] = import_map()
     _stylesheets: ClassVar[list[str]] = [stylesheet()]
 
-    def __init__(self, catalogue: Catalogue, **params: Any) -> None:
+    def __init__(self, catalogue: Catalogue, playgrounds: int = 1, **params: Any) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0, **params)
-        self._worker = worker_for(catalogue)
+        self._workers = [worker_for(catalogue) for _ in range(playgrounds)]
 
     def get_root(self, *arguments: Any, **keywords: Any) -> Any:
         root: Any = super().get_root(*arguments, **keywords)
@@ -49,14 +49,15 @@ class Bridge(JSComponent):
     async def _handle_msg(self, data: Any) -> None:  # type: ignore[override]
         send_without_delay(pn.state.curdoc)
         follow_the_widget(self)
-        await self._worker.answer(data, partial(self._reply, data))
+        await self._workers[0].answer(data, partial(self._reply, data))
 
     def _reply(self, request: str, text: str, reply: Reply) -> None:
         self._send_msg(text)
 
     def _cleanup(self, root: Any = None) -> None:
         super()._cleanup(root)
-        self._worker.stop()
+        for worker in self._workers:
+            worker.stop()
 
 
 class LessonBridge(Bridge):
@@ -64,16 +65,7 @@ class LessonBridge(Bridge):
 
     is_lesson = param.Boolean(True)
 
-    def __init__(self, catalogue: Catalogue, figures: int) -> None:
-        super().__init__(catalogue, standalone=True)
-        self._figures = [worker_for(catalogue) for _ in range(figures)]
-
     async def _handle_msg(self, data: Any) -> None:  # type: ignore[override]
         send_without_delay(pn.state.curdoc)
         index, request = data
-        await self._figures[index].answer(request, lambda text, reply: self._send_msg([index, text]))
-
-    def _cleanup(self, root: Any = None) -> None:
-        super()._cleanup(root)
-        for worker in self._figures:
-            worker.stop()
+        await self._workers[index].answer(request, lambda text, reply: self._send_msg([index, text]))

@@ -43,7 +43,7 @@ def page(
             lesson = library.index(trouble=str(error))
         document.title = lesson.title
         document.template_variables.update(lesson=lesson.html, stylesheet=stylesheet())
-        return LessonBridge(library.catalogue, len(lesson.queries))
+        return LessonBridge(library.catalogue, len(lesson.queries), standalone=True)
     return Bridge(library.catalogue, standalone=True, public_address=public_address, lessons=library.links)
 
 

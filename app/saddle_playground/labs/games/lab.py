@@ -1,14 +1,14 @@
 """The Games lab, put together."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import saddle_engine as se
 from saddle_playground.framework.frame import Frame
 from saddle_playground.framework.lab import Action, Lab, Outcome, Plot
-from saddle_playground.framework.pacing import paced
+from saddle_playground.framework.pacing import held_back, paced
 from saddle_playground.framework.registry import Registry
 from saddle_playground.framework.state import declare
 from saddle_playground.framework.styles import Style
@@ -30,7 +30,7 @@ from .exports import as_csv, as_python
 from .fields import Place
 from .plot_data import NO_BASINS
 from .presets import presets
-from .results import LEAST_BASIN_STEPS, Results, TypedRun, basins, listed_equilibria, play, start_of
+from .results import LEAST_BASIN_STEPS, Results, TypedRun, basins, listed_equilibria, playing, start_of
 from .state import GamesState, settle, tabled, typed
 from .table import table
 
@@ -44,6 +44,10 @@ TABLED = (
     "Edit a payoff, or drag a start."
 )
 MIXES = "Drag a ring to move the start."
+PATIENCE_SECONDS = 0.25
+"""Runs that take longer, as a user's method may, fade the page and can be stopped."""
+EVERYTHING = ("plane", "square", "triangles", "bars", "distance", "gap", "step", "table", "caption")
+T = TypeVar("T")
 
 
 def build(registry: Registry) -> Lab[GamesState, Results]:
@@ -113,11 +117,8 @@ def build(registry: Registry) -> Lab[GamesState, Results]:
         },
         actions={
             "new_noise": NEW_NOISE,
-            "csv": Action(
-                label="Save as CSV",
-                run=lambda s: Outcome(text=as_csv(s, play(registry, s)), filename="games.csv"),
-            ),
-            "python": copy_as_python(lambda s: as_python(s, play(registry, s))),
+            "csv": Action(label="Save as CSV", run=partial(_csv, registry)),
+            "python": copy_as_python(partial(_python, registry)),
         },
     )
 
@@ -157,8 +158,19 @@ def _state(registry: Registry) -> type[GamesState]:
     )
 
 
+def _csv(registry: Registry, state: GamesState) -> se.Work[Outcome]:
+    return Outcome(text=as_csv(state, (yield from playing(registry, state))), filename="games.csv")
+
+
+def _python(registry: Registry, state: GamesState) -> se.Work[str]:
+    return as_python(state, (yield from playing(registry, state)))
+
+
 def _frames(registry: Registry, state: GamesState) -> Iterator[Frame[Results]]:
-    results = play(registry, state)
+    def patiently(work: se.Work[T]) -> Generator[Frame[Results], None, T]:
+        return paced(held_back(work, PATIENCE_SECONDS), lambda now: Frame(progress=now, stale=EVERYTHING))
+
+    results = yield from patiently(playing(registry, state))
     frame = Frame(tables=[table(state, results)], results=results, steps=state.steps)
     if tabled(state):
         shape = strategies.shape(state)
@@ -172,7 +184,9 @@ def _frames(registry: Registry, state: GamesState) -> Iterator[Frame[Results]]:
         )
         return
     view, entries = plot_data.view_of(state, results), results.typed
-    step = _step(state, entry) if stepping(state) and (entry := entries.get(dissected(state))) else None
+    step = None
+    if stepping(state) and (entry := entries.get(dissected(state))):
+        step = yield from patiently(_step(state, entry))
     plots = {
         "plane": plot_data.plane(state, results, view, step),
         "distance": plot_data.distance(state, results),
@@ -195,9 +209,9 @@ def _frames(registry: Registry, state: GamesState) -> Iterator[Frame[Results]]:
         yield frame
 
 
-def _step(state: GamesState, entry: TypedRun) -> Step:
+def _step(state: GamesState, entry: TypedRun) -> se.Work[Step]:
     game, method = entry.run.game, se.without_average(entry.run.method)
-    anatomy = se.dissect(
+    anatomy = yield from se.dissecting(
         game, method, start=start_of(state), step=state.at_step, noise=state.noise, seed=state.seed
     )
     return Step(entry.style, game, method, anatomy, saddle=entry.rest.point if entry.rest else None)
@@ -220,11 +234,8 @@ def _with_basins(frame: Frame[Results], entry: TypedRun, view: View) -> Iterator
     def so_far(progress: Any) -> Frame[Results]:
         return filled(progress.basins, progress)
 
-    work: Any = basins(entry.run.game, entry.run.method, view, steps)
-    try:
-        first = next(work)
-    except StopIteration as remembered:
-        yield filled(remembered.value)
-    else:
+    job = se.Job(basins(entry.run.game, entry.run.method, view, steps))
+    if first := job.advance():
         yield replace(frame, plots={**frame.plots, "plane": frame.plots["plane"] | NO_BASINS}, progress=first)
-        yield filled((yield from paced(work, so_far)))
+        yield from paced(job.rest(), so_far)
+    yield filled(job.result)

@@ -101,7 +101,7 @@ class Results:
     """The name of each method that cannot run on this game, with the reason."""
 
 
-def play(registry: Registry, state: GamesState) -> Results:
+def playing(registry: Registry, state: GamesState) -> se.Work[Results]:
     results = Results({}, {}, {})
     game: Any = formula_game(state) if typed(state) else matrix_game(state)
     for key in state.methods:
@@ -109,9 +109,9 @@ def play(registry: Registry, state: GamesState) -> Results:
         if reason := se.sits_out(game, method):
             results.absent[style.label] = reason
         elif typed(state):
-            results.typed[key] = _typed_run(state, game, method, style)
+            results.typed[key] = yield from _typed_run(state, game, method, style)
         else:
-            run = _run(state, game, se.without_average(method))
+            run = yield from _run(state, game, se.without_average(method))
             results.matrix[key] = MatrixRun(replace(style, label=game.name_of(method)), run, state.average)
     return results
 
@@ -157,8 +157,8 @@ def basins(game: se.FormulaGame, method: se.Method, view: View, steps: int) -> s
     return (yield from se.basins(game, method, within=view.ticks(2), steps=steps))
 
 
-def _typed_run(state: GamesState, game: se.FormulaGame, method: se.Method, style: Style) -> TypedRun:
-    run = _run(state, game, method)
+def _typed_run(state: GamesState, game: se.FormulaGame, method: se.Method, style: Style) -> se.Work[TypedRun]:
+    run = yield from _run(state, game, method)
     verdict, path = se.verdict(run), _path(run)
     lost = verdict in (Status.DIVERGES, Status.LEFT_DOMAIN)
     near = state.equilibrium or tuple(path[0 if lost else -1].tolist())
@@ -166,7 +166,9 @@ def _typed_run(state: GamesState, game: se.FormulaGame, method: se.Method, style
         game, near, usual_view(state), arrived=verdict is Status.CONVERGED and not state.equilibrium
     )
     local = se.analyze(rest, method) if rest and rest.smooth else None
-    iterates = _path(_run(state, game, se.without_average(method))) if state.average != "none" else None
+    iterates = None
+    if state.average != "none":
+        iterates = _path((yield from _run(state, game, se.without_average(method))))
     return TypedRun(style, run, verdict, rest, local, iterates)
 
 
@@ -184,10 +186,11 @@ def _nearest(
     return _searched(game, point)
 
 
-def _run(state: GamesState, game: Any, method: se.Method) -> se.Run[Any]:
-    return se.simulate(
+def _run(state: GamesState, game: Any, method: se.Method) -> se.Work[se.Run[Any]]:
+    work = se.simulating(
         game, method, start=start_of(state), steps=state.steps, noise=state.noise, seed=state.seed
     )
+    return se.titled(f"Running {method.name}", work)
 
 
 def _path(run: se.Run[Any]) -> Array:

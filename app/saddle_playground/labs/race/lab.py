@@ -189,11 +189,10 @@ def _hints(state: RaceState, results: Results) -> dict[str, str]:
         return " · ".join(text for text, drawn in parts.items() if drawn)
 
     averaged, varying = state.average != "none", any(entry.varies for entry in results.values())
+    faint = "faint: iterates, pinned run" if state.ghost else "faint: iterates"
     return {
-        "plane": hint(
-            {"faint: iterates": averaged, "dashed: floors": state.noise and state.schedule == "constant"}
-        ),
-        "distance": hint({"faint: iterates": averaged, "thick: expected": state.expected or varying}),
+        "plane": hint({faint: averaged, "dashed: floors": state.noise and state.schedule == "constant"}),
+        "distance": hint({faint: averaged, "thick: expected": state.expected or varying}),
         "step": "of the iterate, not its average" if averaged else "thin arrows: −ηF, where F was taken",
     }
 

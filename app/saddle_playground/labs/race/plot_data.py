@@ -31,8 +31,9 @@ def plane(state: RaceState, results: Results, ghost: Results, step: Step | None)
     iterates = [
         (e.style, e.iterate.path[0]) for e in results.values() if e.iterate and e.iterate.path is not None
     ]
-    settling = [e for e in results.values() if state.schedule == "constant" and 0 < e.steady_floor < math.inf]
-    ellipses = [(entry.style, _ellipse(entry)) for entry in settling]
+    steady = state.schedule == "constant"  # otherwise the floor sinks, and the view fits where it begins
+    settling = [e for e in results.values() if 0 < e.steady_floor < math.inf]
+    ellipses = [(entry.style, _ellipse(entry)) for entry in settling if steady or state.zoom == "floor"]
     floor = max((np.abs(ellipse).max() for _, ellipse in ellipses), default=0)
     view = View.of(state.zoom, usual, (path for _, path in paths + iterates), min(floor, 1e15))
     game = next(iter(results.values())).run.game
@@ -44,7 +45,7 @@ def plane(state: RaceState, results: Results, ghost: Results, step: Step | None)
         **circle(step, view),
         "flow": lines((Style("Flow"), *path.T) for path in flows),
         "ghost": lines((style, *view.near(path).T) for style, path in pinned),
-        "ellipses": lines((style, *view.near(ellipse.T).T) for style, ellipse in ellipses),
+        "ellipses": lines((style, *view.near(ellipse.T).T) for style, ellipse in ellipses if steady),
         "iterates": lines((style, *view.near(path).T) for style, path in iterates),
         "paths": trails(results, lines((style, *view.near(path).T) for style, path in paths)),
         "names": names([(style, view.near(path)) for style, path in paths], view),

@@ -102,7 +102,7 @@ def _frames(registry: Registry, state: RiskState) -> Iterator[Frame[Results]]:
         early, stale = Frame[Results](steps=0), [*PLOTS, "table"]
     curves = yield from paced(exact_fan(state, exact), _meanwhile(early, *stale))
     early = replace(early, plots={"fan": plot_data.exact_curves(state, exact.style, curves)})
-    results = yield from paced(simulated_results(state, exact), _meanwhile(early, *stale))
+    results = yield from paced(simulated_results(state, exact, curves), _meanwhile(early, *stale))
 
     plots = {"fan": plot_data.fan(state, results), "histogram": plot_data.histogram(state, results)}
     frame: Frame[Results] = Frame(plots=plots, hints={"histogram": f"at step {state.chosen_step:,}"}, steps=0)
@@ -191,7 +191,8 @@ def _race(registry: Registry, state: RiskState) -> Outcome:
 
 
 def _python(registry: Registry, state: RiskState) -> se.Work[str]:
-    results = yield from simulated_results(state, exact_results(registry, state))
+    exact = exact_results(registry, state)
+    results = yield from simulated_results(state, exact, (yield from exact_fan(state, exact)))
     if state.view == "design":
         results = yield from with_designs(state, results)
     return as_python(state, results)

@@ -102,7 +102,7 @@ def _obstacle(state: RiskState, method: se.Method, affordable: bool) -> str:
     return NO_LONG_RUN if state.stationary else NOT_LINEAR if affordable else TOO_LARGE
 
 
-def simulated_results(state: RiskState, exact: Exact) -> se.Work[Results]:
+def simulated_results(state: RiskState, exact: Exact, fan: Array | None) -> se.Work[Results]:
     samples, comparing = {}, state.view == "noises"
     for distribution in NOISES if comparing else [state.distribution]:
         ensemble = yield from _ensemble_of(state, exact.method, distribution)
@@ -111,7 +111,7 @@ def simulated_results(state: RiskState, exact: Exact) -> se.Work[Results]:
         samples[distribution] = Sample(
             style, ensemble, distances, se.measured_risk(distances, level=state.level)
         )
-    return Results(exact, samples, (yield from exact_fan(state, exact)))
+    return Results(exact, samples, fan)
 
 
 def exact_fan(state: RiskState, exact: Exact) -> se.Work[Array | None]:
