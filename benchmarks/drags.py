@@ -1,13 +1,14 @@
-"""Mouse to paint: python benchmarks/drags.py [sliders] [strain] [LAB...]
+"""Mouse to paint: python benchmarks/drags.py [sliders] [strain] [own] [LAB...]
 
-`sliders` and `strain` are the race against the baseline app, and a lab is static against served.
+`sliders` and `strain` are the race against the baseline app, `own` is a user's methods against
+the built-in ones alone, and a lab is static against served.
 """
 
 import subprocess
 import sys
 import tempfile
 
-from timing import baseline_latency, latency, report
+from timing import HERE, baseline_latency, latency, report
 
 from driving import EXPORT, hosting, serving
 
@@ -21,6 +22,24 @@ LAB_DRAGS = {
     "descent": [("", "Condition"), ("", "Stepsize")],
 }
 """A link's parameters and a slider."""
+OWN_DRAGS = {
+    "a clipped step": "clipped",
+    "Adam": "adam",
+    "three parameters": "three",
+    "three parameters, on its fastest": "three&tuning=fastest",
+    "three parameters, on its quietest": "three&tuning=quietest",
+    "a step that is checked at each count": "counting",
+    "50 inner steps": "costly",
+}
+
+
+def own_methods():
+    with serving("--methods", str(HERE / "own_methods.py")) as server:
+        usual = f"{server.url}?methods=gda,extragradient,sapd"
+        plain = latency(usual, "Coupling", moves=12)
+        for name, more in OWN_DRAGS.items():
+            ours = latency(f"{usual},{more}", "Coupling", moves=12)
+            report(f"first paint with {name}", ours["first"], plain["first"], "ms", within=2)
 
 
 def drag_each_slider(host, url, baseline):
@@ -56,6 +75,8 @@ def under_strain(url, baseline):
 
 
 def main(parts):
+    if "own" in parts:
+        own_methods()
     baseline = baseline_latency() if {"sliders", "strain"} & {*parts} else None
     with tempfile.TemporaryDirectory() as folder, hosting(folder) as host, serving() as server:
         subprocess.run([*EXPORT, folder], check=True, capture_output=True)
@@ -68,4 +89,4 @@ def main(parts):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["sliders", "strain", *LAB_DRAGS])
+    main(sys.argv[1:] or ["sliders", "strain", "own", *LAB_DRAGS])

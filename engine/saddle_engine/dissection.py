@@ -1,6 +1,7 @@
 """One step taken apart, from the calls that a method makes of its oracle. So any method has an anatomy."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +11,10 @@ from numpy.typing import ArrayLike
 from .core.arguments import Array, finite_array, finite_number, whole_number
 from .core.method import Method
 from .core.noise import sampler
-from .core.oracle import Noise, Oracle, Problem
+from .core.oracle import Noise, NumberOracle, Oracle, Problem
 from .core.work import Progress, Work, finish, in_slices
-from .exact.trees import leaves
+from .exact.proof import is_proved
+from .exact.trees import leaves, map_leaves
 from .methods.wrappers import without_average
 
 
@@ -106,16 +108,26 @@ def dissecting(
     """`dissect`, as work that can be paused or dropped."""
     method, step = without_average(method), whole_number("step", step, minimum=1)
     draw, noise = sampler(whole_number("seed", seed), method), finite_number("noise", noise, minimum=0)
-    plain = Oracle(problem, (lambda size: noise * draw((size,))) if noise else None)
+    plain, blocks = Oracle(problem), np.split(finite_array("start", start), problem.sizes[:1])
+    if is_proved(method, problem.sizes):  # then it is plain arithmetic, and its memory is all vectors
+        plain, blocks = _quickest(problem, *blocks)
+    on_numbers = isinstance(plain, NumberOracle)
+
+    def errors(size: int) -> Array:
+        return noise * draw((size,))
+
+    if noise:
+        plain.noise = (lambda size: errors(size)[0]) if on_numbers else errors
 
     def states(state: Any) -> Iterator[tuple[int, Any]]:
         yield 0, state
         for taken in range(1, step):
             yield taken, (state := method.step(plain, *state))
 
-    first = (*np.split(finite_array("start", start), problem.sizes[:1]), None)
+    first = (*blocks, None)
     _, state = yield from in_slices(states(first), lambda now: Progress("Finding the step", now[0] / step))
-    oracle = _Recorder(problem, plain.noise)
+    state = map_leaves(np.atleast_1d, state) if on_numbers else state
+    oracle = _Recorder(problem, errors if noise else None)
     oracle.gradients, oracle.calls = plain.gradients, []
     with np.errstate(all="ignore"):
         before, remembers = np.append(*state[:2]), any(map(np.ndim, leaves(state[2])))
@@ -131,16 +143,30 @@ def flow(
 
     y moves `timescale` times as fast.
     """
-    oracle, n, h = Oracle(problem), problem.sizes[0], duration / whole_number("steps", steps, minimum=1)
+    h, z = duration / whole_number("steps", steps, minimum=1), finite_array("start", start)
+    oracle, blocks = _quickest(problem, *np.split(z, problem.sizes[:1]))
 
-    def velocity(z: Array) -> Array:
-        return np.append(-oracle.grad_x(z[:n], z[n:]), timescale * oracle.grad_y(z[:n], z[n:]))
+    def velocity(x: Array, y: Array) -> tuple[Array, Array]:
+        return -oracle.grad_x(x, y), timescale * oracle.grad_y(x, y)
 
-    path = [finite_array("start", start)]
+    path = [blocks]
     with np.errstate(all="ignore"):
         for _ in range(steps):
-            first = velocity(z := path[-1])
-            second = velocity(z + h / 2 * first)
-            third = velocity(z + h / 2 * second)
-            path.append(z + h / 6 * (first + 2 * second + 2 * third + velocity(z + h * third)))
-    return np.array(path)
+            x, y = path[-1]
+            x1, y1 = velocity(x, y)
+            x2, y2 = velocity(x + h / 2 * x1, y + h / 2 * y1)
+            x3, y3 = velocity(x + h / 2 * x2, y + h / 2 * y2)
+            x4, y4 = velocity(x + h * x3, y + h * y3)
+            path.append([x + h / 6 * (x1 + 2 * (x2 + x3) + x4), y + h / 6 * (y1 + 2 * (y2 + y3) + y4)])
+    return np.column_stack([np.array(block) for block in zip(*path, strict=True)])
+
+
+def _quickest(problem: Problem, x: Array, y: Array) -> tuple[Oracle, list[Any]]:
+    """Numbers in place of arrays of one, if the problem does the same with both."""
+    plain, quick = Oracle(problem), NumberOracle(problem)
+    if problem.sizes == (1, 1):
+        with suppress(Exception), np.errstate(all="ignore"):  # it needs arrays
+            found = [float(each(x[0], y[0])) for each in (quick.grad_x, quick.grad_y)]
+            if np.allclose(found, np.append(plain.grad_x(x, y), plain.grad_y(x, y)), rtol=1e-12, atol=0):
+                return quick, [x[0], y[0]]
+    return plain, [x, y]

@@ -44,3 +44,20 @@ def test_a_users_method_needs_no_extra_code(tmp_path):
 
 def test_the_flow_is_the_matrix_exponential():
     assert se.flow(GAME, start=START, duration=3)[-1] == pytest.approx(expm(-3 * M) @ START, abs=1e-6)
+
+
+def test_a_problem_that_needs_arrays_flows_and_steps_like_one_that_takes_numbers():
+    class Indexed(se.Problem):
+        sizes = (1, 1)
+
+        def phi_grad_x(self, x, y):
+            return 2 * y[[0]]
+
+        def phi_grad_y(self, x, y):
+            return 2 * x[[0]]
+
+    games, method = (Indexed(), se.QuadraticGame(2, 0)), se.SAPD(stepsize=0.1)
+    flows = [se.flow(game, start=[1, 2], duration=1) for game in games]
+    steps = [se.dissect(game, method, start=[1, 2], step=9, noise=0.3).after for game in games]
+    np.testing.assert_allclose(*flows)
+    np.testing.assert_allclose(*steps)

@@ -14,10 +14,10 @@ def onto_simplex(point: Array, total: float = 1.0) -> Array:
 
     The level to cut at rises until no more entries fall below it, which needs no sorting.
     """
-    point = point - point.max(axis=0)  # or huge entries would swallow the total
+    point = point - np.maximum.reduce(point)  # or huge entries would swallow the total
     kept, count = point > -total, None
     while count != (count := np.count_nonzero(kept)):
-        level = ((point * kept).sum(axis=0) - total) / kept.sum(axis=0)
+        level = (np.add.reduce(point * kept) - total) / np.add.reduce(kept, dtype=float)
         kept &= point > level
     return np.maximum(point - level, 0)
 
