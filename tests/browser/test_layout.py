@@ -170,3 +170,9 @@ def test_a_picture_can_be_saved_clean_and_only_a_moving_one_is_recorded(visit):
     svg = download.value.path().read_text("utf-8")
     assert "left is faster" in svg and "Extragradient" not in svg
     expect(race.choose("Plot to save", "Distance").button("Save animation")).to_be_visible()
+
+
+def test_the_plane_keeps_a_scale_at_every_zoom(visit):
+    race, labels = visit(), f"box => {VIEW}.views.get_one({VIEW}.model.below[0]).tick_coords.major[0].length"
+    for _ in range(6):
+        assert race.press("Zoom out").plot("plane").evaluate(labels) >= 3

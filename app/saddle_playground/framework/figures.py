@@ -96,7 +96,7 @@ def blank_plane(theme: Theme, x_label: str, y_label: str) -> Figure:
     fig = blank(theme, "", "")
     fig.update(min_border_top=8, min_border_right=2)
     fig.grid.visible = False
-    fig.axis.ticker.desired_num_ticks = 3
+    fig.axis.ticker.desired_num_ticks = 4  # with 3, some views would show 0 alone
     fig.axis.major_label_standoff = 3
     look: dict[str, Any] = {
         "text_color": theme.muted,
@@ -111,9 +111,13 @@ def blank_plane(theme: Theme, x_label: str, y_label: str) -> Figure:
     return fig
 
 
-def rate_axis(fig: Figure) -> None:
-    """Label a log x axis of 1/(1 − ρ) with ρ. Only that scale shows ρ = 0.2 and ρ = 0.995 together."""
+def rate_axis(fig: Figure, *between: float) -> None:
+    """Label a log x axis of 1/(1 − ρ) with ρ. Only that scale shows ρ = 0.2 and ρ = 0.995 together.
+
+    `between` are rates to mark besides 0, 0.9, 0.99 and so on.
+    """
     ticks = {1: "0", **{10**nines: "0." + "9" * nines for nines in range(1, 13)}}
+    ticks = dict(sorted((ticks | {round(1 / (1 - rate)): str(rate) for rate in between}).items()))
     fig.xaxis.ticker = fig.xgrid.ticker = FixedTicker(ticks=list(ticks))
     fig.xaxis.major_label_overrides = ticks
     fig.xaxis.major_label_policy = NoOverlap(min_distance=6)

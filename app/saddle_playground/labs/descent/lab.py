@@ -118,7 +118,7 @@ def _frame(state: DescentState, results: Results, progress: se.Progress | None) 
         hints={
             "plane": PLOTS["plane"].hint * function_of(state).has_minimum,
             "error": plot_data.bounds_hint(state, bounds),
-            "fit": "●: the K iterates" if state.rank == 1 else "a section towards the target",
+            "fit": "●: one jump's K iterates" if state.rank == 1 else "a section towards a jump's target",
         },
         legend=legend,
         tables=[table(state, results)],

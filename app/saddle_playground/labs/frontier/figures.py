@@ -31,7 +31,7 @@ def build(theme: Theme) -> dict[str, Figure]:
 
 def _frontier(theme: Theme) -> Figure:
     fig = blank(theme, "Rate ρ (left is faster)", "Least J (lower is quieter)", x_log=True, y_log=True)
-    rate_axis(fig)
+    rate_axis(fig, 0.5, 0.8)
     fig.min_border_right = 2 * theme.marker
     look = {"line_color": theme.ink, "line_width": theme.line * 0.8, "line_dash": [2, 4]}
     fig.vspan("x", source=source("target", "x"), **look)

@@ -22,8 +22,6 @@ OFF_SCREEN = 30
 """Lines stop this many views away. Further out they only cost time, and cross the view as clutter."""
 NAMED_WITHIN = 60
 """A path is named on one of its first so many points."""
-MANY_PLACES = 40
-"""Of more than so many for a name, only some are tried. Every drag pays for each."""
 CLEAR = 0.15
 """A name this many reaches from all else is clear enough."""
 ACROSS = np.linspace(-1, 1, 5)
@@ -129,8 +127,7 @@ def names(paths: Sequence[tuple[Style, Array]], view: View) -> Patch:
         steps_at, _ = inside = np.nonzero(
             (abs(places.real) < 0.98 - width) & (abs(places.imag) < 0.8) & (along != 0)[:, None]
         )
-        stride = 3 if len(steps_at) > MANY_PLACES else 1  # odd, so that both sides are tried
-        places, steps_at = places[inside][::stride], steps_at[::stride]
+        places = places[inside]
         squares = _squared_gaps(places, np.concatenate(taken), width)
         first = sum(map(len, taken[:index]))
         # A name may be near its own path, but must not be taken for another's.
