@@ -1,19 +1,16 @@
 """Python's share of every control in every lab, on its presets and on a large input.
 
-python benchmarks/controls.py [own] [race] [games] [frontier] [risk] [learning] [descent]
+python benchmarks/controls.py [race] [games] [frontier] [risk] [learning] [descent]
 A page shows a note once it has waited 0.15 s, so these are waits with progress on show, not silent ones.
 """
 
 import sys
 import time
-from itertools import count, pairwise
+from itertools import pairwise
 from statistics import median
 
-from own_methods import Adam, Clipped, Costly, Counting, Three
 from saddle_playground.framework.fields import Choice, Choices, Flag, Number, Zoom
 from saddle_playground.hosts.panel.worker import share_the_processor
-from saddle_playground.hosts.visit import Visit
-from saddle_playground.hosts.wire import Packer
 from saddle_playground.labs.catalogue import Catalogue
 
 ALL = "gda,extragradient,sapd,alternating,optimistic"
@@ -37,19 +34,6 @@ LARGE = {
     "risk": [{"game": "spread", "dimension": 25, "runs": 3000, "steps": 700}],
     "learning": [{"preset": "double-well", "gradients": 5000, "methods": f"{ALL},sapdplus"}],
     "descent": [{"dimension": 700}],
-}
-COUPLINGS = count(1, 0.001)
-"""None comes twice, so no cache has seen it."""
-DRAGS = {
-    "a schedule and an average": ([], "schedule=decay&average=uniform"),
-    "the plane alone": ([], "focus=plane"),
-    "a clipped step": ([Clipped], ""),
-    "Adam": ([Adam], ""),
-    "three parameters": ([Three], ""),
-    "three parameters, each method on its fastest": ([Three], "tuning=fastest"),
-    "three parameters, each method on its quietest": ([Three], "tuning=quietest"),
-    "a step that is checked at each count": ([Counting], ""),
-    "50 inner steps, 5,000 steps": ([Costly], "steps=5000"),
 }
 
 
@@ -83,34 +67,6 @@ def timed(lab, start):
         yield name, gaps[0], max(gaps), sum(gaps)
 
 
-def dragged(methods, query):
-    """Seconds to the first packed reply of a move of Coupling and to its last, and the first one's bytes."""
-    visit, packer = Visit(Catalogue(methods=methods), lambda lab, name: "{}"), Packer()
-    values = next(visit.replies({"id": 0, "verb": "link", "query": query}))["values"]
-    request = {"id": 1, "verb": "edit", "lab": "race", "values": values, "showing": ["race", "light"]}
-    found = []
-    for _ in range(11):
-        began, replies = (
-            time.perf_counter(),
-            visit.replies(request | {"edits": {"coupling": str(next(COUPLINGS))}}),
-        )
-        sent = [(len(packer.pack(reply)), time.perf_counter() - began) for reply in replies]
-        found.append((sent[0][1], sent[-1][1], sent[0][0]))
-    return map(median, zip(*found, strict=True))
-
-
-def own():
-    plain, _, size = dragged([], "")
-    print(f"a plain move of Coupling: {1e3 * plain:.1f} ms, {size / 1e3:.0f} kB")
-    for name, drag in DRAGS.items():
-        first, whole, size = dragged(*drag)
-        print(
-            f"{name}: first frame {1e3 * first:.1f} ms ({first / plain:.2f}x a plain one), "
-            f"{size / 1e3:.0f} kB, whole {1e3 * whole:.0f} ms",
-            flush=True,
-        )
-
-
 def controls(key):
     lab = Catalogue().lab(key)
     presets = [{"preset": preset.key} for preset in lab.presets]
@@ -128,5 +84,5 @@ def controls(key):
 
 if __name__ == "__main__":
     share_the_processor()
-    for part in sys.argv[1:] or ("own", *LARGE):
-        own() if part == "own" else controls(part)
+    for part in sys.argv[1:] or LARGE:
+        controls(part)

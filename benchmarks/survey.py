@@ -14,6 +14,7 @@ import numpy as np
 from scipy.linalg import solve_discrete_lyapunov
 from scipy.optimize import linprog, minimize, minimize_scalar
 from scipy.special import expit, logsumexp
+from threadpoolctl import threadpool_limits
 
 from timing import seconds
 
@@ -325,6 +326,13 @@ def timed(call, make, size):
     return min(times)
 
 
+def at_its_best(script, make, size):
+    """On one BLAS thread or on all, whichever suits it better."""
+    with threadpool_limits(1):
+        alone = timed(script, make, size)
+    return min(alone, timed(script, make, size))
+
+
 if __name__ == "__main__":
     for name, size, make, call, *plain in ROWS:
         if any(word in name for word in sys.argv[1:] or [""]):
@@ -333,7 +341,8 @@ if __name__ == "__main__":
             line = f"{name} {size:,} and {10 * size:,}: {1e3 * times[0]:,.1f} and {1e3 * times[1]:,.0f} ms"
             for script in plain:
                 ratios = (
-                    f"{ours / timed(script, make, n):.2g}x" for ours, n in zip(times, sizes, strict=True)
+                    f"{ours / at_its_best(script, make, n):.2g}x"
+                    for ours, n in zip(times, sizes, strict=True)
                 )
                 line += f", {' and '.join(ratios)} a plain script"
             print(line, flush=True)
