@@ -110,7 +110,7 @@ def dissecting(
     draw, noise = sampler(whole_number("seed", seed), method), finite_number("noise", noise, minimum=0)
     plain, blocks = Oracle(problem), np.split(finite_array("start", start), problem.sizes[:1])
     if is_proved(method, problem.sizes):  # then it is plain arithmetic, and its memory is all vectors
-        plain, blocks = _quickest(problem, *blocks)
+        plain, blocks = _quickest(problem, blocks, lambda o, x, y: method.step(o, x, y, None)[:2])
     on_numbers = isinstance(plain, NumberOracle)
 
     def errors(size: int) -> Array:
@@ -144,29 +144,29 @@ def flow(
     y moves `timescale` times as fast.
     """
     h, z = duration / whole_number("steps", steps, minimum=1), finite_array("start", start)
-    oracle, blocks = _quickest(problem, *np.split(z, problem.sizes[:1]))
 
-    def velocity(x: Array, y: Array) -> tuple[Array, Array]:
+    def velocity(oracle: Oracle, x: Array, y: Array) -> tuple[Array, Array]:
         return -oracle.grad_x(x, y), timescale * oracle.grad_y(x, y)
 
+    oracle, blocks = _quickest(problem, np.split(z, problem.sizes[:1]), velocity)
     path = [blocks]
     with np.errstate(all="ignore"):
         for _ in range(steps):
             x, y = path[-1]
-            x1, y1 = velocity(x, y)
-            x2, y2 = velocity(x + h / 2 * x1, y + h / 2 * y1)
-            x3, y3 = velocity(x + h / 2 * x2, y + h / 2 * y2)
-            x4, y4 = velocity(x + h * x3, y + h * y3)
+            x1, y1 = velocity(oracle, x, y)
+            x2, y2 = velocity(oracle, x + h / 2 * x1, y + h / 2 * y1)
+            x3, y3 = velocity(oracle, x + h / 2 * x2, y + h / 2 * y2)
+            x4, y4 = velocity(oracle, x + h * x3, y + h * y3)
             path.append([x + h / 6 * (x1 + 2 * (x2 + x3) + x4), y + h / 6 * (y1 + 2 * (y2 + y3) + y4)])
     return np.column_stack([np.array(block) for block in zip(*path, strict=True)])
 
 
-def _quickest(problem: Problem, x: Array, y: Array) -> tuple[Oracle, list[Any]]:
-    """Numbers in place of arrays of one, if the problem does the same with both."""
-    plain, quick = Oracle(problem), NumberOracle(problem)
+def _quickest(problem: Problem, blocks: list[Array], use: Callable[..., Any]) -> tuple[Oracle, list[Any]]:
+    """Numbers in place of arrays of one, if `use(oracle, x, y)` gives the same pair with both."""
     if problem.sizes == (1, 1):
-        with suppress(Exception), np.errstate(all="ignore"):  # it needs arrays
-            found = [float(each(x[0], y[0])) for each in (quick.grad_x, quick.grad_y)]
-            if np.allclose(found, np.append(plain.grad_x(x, y), plain.grad_y(x, y)), rtol=1e-12, atol=0):
-                return quick, [x[0], y[0]]
-    return plain, [x, y]
+        numbers = [block[0] for block in blocks]
+        with suppress(Exception), np.errstate(all="ignore"):  # the problem needs arrays
+            found = [float(each) for each in use(NumberOracle(problem), *numbers)]
+            if np.allclose(found, np.append(*use(Oracle(problem), *blocks)), rtol=1e-12, atol=0):
+                return NumberOracle(problem), numbers
+    return Oracle(problem), blocks

@@ -46,15 +46,19 @@ def test_the_flow_is_the_matrix_exponential():
     assert se.flow(GAME, start=START, duration=3)[-1] == pytest.approx(expm(-3 * M) @ START, abs=1e-6)
 
 
-def test_a_problem_that_needs_arrays_flows_and_steps_like_one_that_takes_numbers():
+@pytest.mark.parametrize("indexed", ["gradient", "projection"])
+def test_a_problem_that_needs_arrays_flows_and_steps_like_one_that_takes_numbers(indexed):
     class Indexed(se.Problem):
         sizes = (1, 1)
 
         def phi_grad_x(self, x, y):
-            return 2 * y[[0]]
+            return 2 * (y[[0]] if indexed == "gradient" else y)
 
         def phi_grad_y(self, x, y):
-            return 2 * x[[0]]
+            return 2 * x
+
+        def project_x(self, x):
+            return x[[0]] if indexed == "projection" else x
 
     games, method = (Indexed(), se.QuadraticGame(2, 0)), se.SAPD(stepsize=0.1)
     flows = [se.flow(game, start=[1, 2], duration=1) for game in games]

@@ -50,11 +50,11 @@ def varying_law(
     for piece in pieces(game, method):
         terms = []
         for point in range(count):
-            z = piece.basis() @ np.asarray(start)
+            run = Evolution(
+                piece, method.select(point), piece.basis() @ np.asarray(start), times.max(), noise
+            )
             with np.errstate(all="ignore"):
-                mean, covariance = Evolution(piece, method.select(point), z, times.max(), noise).moments(
-                    times
-                )
+                mean, covariance = run.moments(times)
                 terms.append(_principal(mean[:, :, None], covariance[:, :, None]))
             yield Progress(FOLLOWING, point / count)
         found.append(np.concatenate(terms, axis=2))
