@@ -36,8 +36,6 @@ def _built(lab: str, theme: "Theme") -> str:
 
     items = {}
     for name, fig in importlib.import_module(f"saddle_playground.labs.{lab}.figures").build(theme).items():
-        for renderer in fig.renderers:
-            renderer.update(nonselection_glyph=None, muted_glyph=None)  # nothing is ever selected or muted
         (document := Document(title="")).add_root(fig)
         content = document.to_json(deferred=False)
         items[name] = {"target_id": None, "root_id": fig.id, "doc": content, "version": __version__}

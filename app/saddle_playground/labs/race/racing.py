@@ -102,7 +102,7 @@ def _racer(
     racer = Racer(style, method, analysis, run, remark=remark, steady=steady, iterate=iterate)
     if not (racer.has_rate and method.unwrapped.parameters()):
         return racer
-    swept = replace(racer, find_sweep=partial(_sweep, game, method, precise=not racer.converges))
+    swept = replace(racer, find_sweep=partial(_sweep, game, method))
     if own:
         yield Standing(f"Sweeping {style.label}", so_far=lambda: racer)
         swept.find_sweep()  # now, while the page can be told; its cache has it later
@@ -143,15 +143,14 @@ def _whatever_stepsize(method: se.Method) -> _Known:
     return _Known.of(method.replace(**{name: declared.default}))
 
 
-def _sweep(game: se.QuadraticGame, method: se.Method, *, precise: bool) -> se.Sweep | None:
-    """One round is enough for the picture. A verdict that quotes the edge takes two."""
-    return _family_sweep(game, _whatever_stepsize(method), 1 + precise)
+def _sweep(game: se.QuadraticGame, method: se.Method) -> se.Sweep | None:
+    return _family_sweep(game, _whatever_stepsize(method))
 
 
 @lru_cache(256)
-def _family_sweep(game: se.QuadraticGame, known: _Known, rounds: int) -> se.Sweep | None:
+def _family_sweep(game: se.QuadraticGame, known: _Known) -> se.Sweep | None:
     try:
-        return se.sweep(game, known.method, rounds=rounds)
+        return se.sweep(game, known.method)
     except se.NotExact:
         return None
 
